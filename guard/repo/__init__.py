@@ -1,0 +1,1 @@
+"""The only code that runs git: snapshots of files, and what changed between them."""

@@ -1,0 +1,174 @@
+"""Snapshots of what is on disk: git's working tree, or a plain folder."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from guard.errors import GuardError
+from guard.files import read_limited
+from guard.repo.changes import parse_raw
+from guard.repo.git import Repo
+from guard.repo.snapshot import EXECUTABLE, FILE, LINK, SUBMODULE, Entry, Snapshot, join
+from guard.text import decode, encode
+
+_MAX_PATHSPECS = 100  # beyond this, git is quicker to look at everything, and Windows' command line is full
+
+
+class OnDisk(Snapshot):
+    """Entries without a blob id are read from the files under `root`."""
+
+    def __init__(self, root: str, repo: Repo | None) -> None:
+        super().__init__(repo)
+        self.root = root
+
+    def _stat(self, path: str) -> Entry | None:
+        try:
+            mode = os.lstat(os.path.join(self.root, path)).st_mode
+        except (OSError, ValueError):
+            return None
+        if stat.S_ISLNK(mode):
+            return Entry(LINK, "", path)
+        return Entry(EXECUTABLE if mode & stat.S_IXUSR else FILE, "", path) if stat.S_ISREG(mode) else None
+
+    def read(self, entries: Iterable[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
+        stored = []
+        for entry in entries:
+            path = os.path.join(self.root, entry.path)
+            if entry.oid:
+                stored.append(entry)
+            elif os.path.islink(path):
+                yield entry, encode(os.readlink(path).replace(os.sep, "/"))
+            else:
+                yield entry, read_limited(path, limit)
+        yield from super().read(stored, limit)
+
+    def hashed(self, entries: list[Entry]) -> list[Entry]:
+        todo = [entry for entry in entries if not entry.oid]
+        oids = dict(zip(todo, self._hash(todo), strict=True)) if todo else {}
+        return [entry if entry.oid else Entry(entry.mode, oids[entry], entry.path) for entry in entries]
+
+    def _hash(self, entries: list[Entry]) -> list[str]:
+        import hashlib
+
+        oids = []
+        for entry in entries:
+            path = os.path.join(self.root, entry.path)
+            digest = hashlib.new(self.repo.hash_name if self.repo else "sha1")
+            if entry.mode == LINK:
+                target = encode(self.target(entry))
+                digest.update(b"blob %d\0%s" % (len(target), target))
+            else:
+                with open(path, "rb") as file:
+                    digest.update(b"blob %d\0" % os.fstat(file.fileno()).st_size)
+                    while block := file.read(1 << 16):
+                        digest.update(block)
+            oids.append(digest.hexdigest())
+        return oids
+
+
+class Folder(OnDisk):
+    """A folder outside git. Only `walked` is listed, but any path can be looked up."""
+
+    def __init__(self, root: str, walked: Sequence[str] = ("",)) -> None:
+        super().__init__(root, None)
+        self._walked = walked
+
+    @cached_property
+    def listing(self) -> bytes:
+        found: dict[str, Entry | None] = {path: self._stat(path) for path in self._walked}
+        todo = [path for path in self._walked if self.is_folder(path)]
+        while todo:
+            folder = todo.pop()
+            for child in os.scandir(os.path.join(self.root, folder)):
+                path = join(folder, child.name)
+                if not child.is_dir(follow_symlinks=False):
+                    found[path] = self._stat(path)
+                elif child.name != ".git":
+                    todo.append(path)
+        return Snapshot(None).patched(found)
+
+    def get(self, path: str) -> Entry | None:
+        return self._stat(path) if self.is_folder(path.rpartition("/")[0]) else None
+
+    def is_folder(self, path: str) -> bool:
+        folder = os.path.join(self.root, path)
+        return not path or (
+            os.path.isdir(folder) and not os.path.islink(folder) and self.is_folder(path.rpartition("/")[0])
+        )
+
+    def _link(self, path: str) -> Entry | None:
+        entry = self._stat(path)
+        return entry if entry and entry.mode == LINK else None
+
+
+class WorkTree(OnDisk):
+    """The working tree as `git add -A` would stage it. Git starts looking at once, and is awaited on first use.
+
+    With `only`, files elsewhere are taken to be as `index` has them. `forced` paths count although git ignores them.
+    """
+
+    repo: Repo
+
+    def __init__(
+        self, repo: Repo, only: Sequence[str] = (), index: Snapshot | None = None, forced: Sequence[str] = ()
+    ) -> None:
+        if repo.bare:
+            raise GuardError("there is no working tree here; check commits with --range")
+        super().__init__(repo.root, repo)
+        paths = ("--", *only) if len(only) <= _MAX_PATHSPECS and all(only) else ()
+        self._others = [repo.start("ls-files", "-oz", "--exclude-standard", *paths)]
+        if forced:
+            self._others.append(repo.start("ls-files", "-oz", "--", *forced))
+        self._differences = repo.start("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", *paths)
+        self._index = index or repo.start("ls-files", "-sz")
+
+    @cached_property
+    def index(self) -> Snapshot:
+        return self._index if isinstance(self._index, Snapshot) else Snapshot(self.repo, self._index.output())
+
+    @cached_property
+    def unstaged(self) -> dict[str, Entry | None]:
+        """What may differ from git's index, with None for what is gone."""
+        found: dict[str, Entry | None] = {}
+        for change in parse_raw(self._differences.output()):
+            found[change.path] = None if change.is_deletion else Entry(change.mode, "", change.path)
+        for call in self._others:
+            _, out, err = call.finish()
+            # Git only warns about a folder that it cannot enter, and then lists nothing in it.
+            if call.process.returncode or "could not open directory" in err:
+                raise GuardError(f"git cannot list the working tree: {' '.join(err.split())}")
+            for path in decode(out).split("\0")[:-1]:
+                entry = Entry(SUBMODULE, "", path[:-1]) if path.endswith("/") else self._stat(path)
+                if entry and entry.mode == EXECUTABLE and not self._trusts_modes:
+                    entry = entry._replace(mode=FILE)
+                found[path.rstrip("/")] = entry
+        return found
+
+    @cached_property
+    def _trusts_modes(self) -> bool:
+        return self.repo.words("config", "--type=bool", "--default=true", "core.fileMode") == ["true"]
+
+    @cached_property
+    def listing(self) -> bytes:
+        return self.index.patched(self.unstaged)
+
+    def _hash(self, entries: list[Entry]) -> list[str]:
+        """Files go through git, whose line-end settings and filters decide the id."""
+        files = [entry for entry in entries if entry.is_file]
+        quoted = ('"' + re.sub(r'["\\\n\r]', lambda char: f"\\{ord(char[0]):03o}", entry.path) + '"' for entry in files)
+        hashes = self.repo.words("hash-object", "--stdin-paths", lines=quoted) if files else []
+        oids = dict(zip(files, hashes, strict=True))
+        for entry in entries:
+            if entry.mode == SUBMODULE:
+                inner = Repo.find(os.path.join(self.root, entry.path), foreign=True)
+                oids[entry] = (inner and inner.head) or self.repo.empty_tree
+            elif entry.mode == LINK:
+                [oids[entry]] = super()._hash([entry])
+        return [oids[entry] for entry in entries]
+
+
+def on_disk(repo: Repo | None) -> OnDisk:
+    """The repository's working tree or, outside git, the current folder."""
+    return WorkTree(repo) if repo else Folder(os.getcwd())

@@ -1,0 +1,114 @@
+"""Finding a repository and running git's plumbing in it."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+
+from guard.errors import GuardError, UsageError
+from guard.text import decode
+
+_SETTINGS = {
+    "LC_ALL": "C",  # `find` reads one of git's messages
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",  # a push sends the real objects, whatever `git replace` shows
+}
+_UNWANTED = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH")
+_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+_EMPTY_TREE = {
+    "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+_EMPTY_BLOB = {
+    "sha1": "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "sha256": "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+}
+MISSING_GIT = "git is not on PATH, so nothing was checked"
+
+
+class Call:
+    """A git process that runs while Python does something else."""
+
+    def __init__(self, args: tuple[str, ...], cwd: str, env: dict[str, str], stdin: "int | Call | None" = None) -> None:
+        self.name = args[0]
+        self._feeder = stdin if isinstance(stdin, Call) else None
+        feed = stdin.process.stdout if isinstance(stdin, Call) else stdin or subprocess.DEVNULL
+        pipe = subprocess.PIPE
+        try:
+            self.process = subprocess.Popen(("git", *args), cwd=cwd, env=env, stdin=feed, stdout=pipe, stderr=pipe)
+        except FileNotFoundError:
+            raise GuardError(MISSING_GIT) from None
+        if self._feeder and self._feeder.process.stdout:
+            self._feeder.process.stdout.close()
+            self._feeder.process.stdout = None
+
+    def finish(self, data: bytes | None = None) -> tuple[int, bytes, str]:
+        out, err = self.process.communicate(data)
+        return self.process.returncode, out, decode(err).strip()
+
+    def output(self, data: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
+        code, out, err = self.finish(data)
+        if code not in ok:
+            raise GuardError(f"git {self.name} failed: {' '.join(err.split())}")
+        if self._feeder:
+            self._feeder.output()
+        return out
+
+
+class Repo:
+    def __init__(self, root: str, env: dict[str, str], facts: list[str], bare: bool) -> None:
+        self.root, self.env, self.bare = root, env, bare
+        self.git_dir, self.common_dir, self.hash_name, *head = facts
+        self.head = head[0] if head else None  # there is none before the first commit
+        self.empty_tree, self.empty_blob = _EMPTY_TREE[self.hash_name], _EMPTY_BLOB[self.hash_name]
+        self.idle_readers: list[Call] = []
+
+    @classmethod
+    def find(cls, folder: str = ".", foreign: bool = False) -> "Repo | None":
+        """The repository around `folder`. Git's variables locate the current one, never a `foreign` one."""
+        dropped = _UNWANTED + (_LOCATIONS if foreign else ())
+        env = {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
+        for name in ("GIT_DIR", "GIT_WORK_TREE"):  # later calls run from the top level
+            if env.get(name):
+                env[name] = os.path.abspath(env[name])
+        # Relative paths keep a newline in a parent folder's name out of this line-based answer.
+        ask = ("rev-parse", "--path-format=relative")
+        rest = ("--git-dir", "--git-common-dir", "--show-object-format", "--quiet", "--verify", "HEAD")
+        code, out, err = Call((*ask, "--show-toplevel", *rest), folder, env).finish()
+        if bare := "must be run in a work tree" in err:
+            code, out, err = Call((*ask, "--git-dir", *rest), folder, env).finish()
+        if "not a git repository (or any" in err:
+            return None
+        if code not in (0, 1):
+            raise GuardError(f"git cannot open this repository: {' '.join(err.split())}")
+        lines = decode(out).split("\n")[:-1]
+        if lines[0] == ask[1]:
+            raise GuardError("guard needs git 2.31 or newer")
+        here = os.path.realpath(folder)
+        root, *folders = (os.path.normpath(os.path.join(here, line)) for line in lines[:3])
+        return cls(root, env, folders + lines[3:], bare)
+
+    @classmethod
+    def require(cls, purpose: str) -> "Repo":
+        if repo := cls.find():
+            return repo
+        raise UsageError(f"{purpose} needs a git repository, and this folder is not in one")
+
+    def start(self, *args: str, piped: bool = False, after: Call | None = None) -> Call:
+        return Call(args, self.root, self.env, subprocess.PIPE if piped else after)
+
+    def run(self, *args: str, lines: Iterable[str] | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
+        data = None if lines is None else "".join(line + "\n" for line in lines).encode("utf-8", "surrogateescape")
+        return self.start(*args, piped=data is not None).output(data, ok)
+
+    def words(self, *args: str, lines: Iterable[str] | None = None, ok: tuple[int, ...] = (0,)) -> list[str]:
+        return decode(self.run(*args, lines=lines, ok=ok)).split()
+
+    def commit(self, revision: str) -> str | None:
+        """The commit that a revision names, if this clone has it."""
+        found = self.words("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}", ok=(0, 1, 128))
+        return found[0] if found else None
+
+    def ignored(self, path: str) -> bool:
+        env = {**self.env, "GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that setting
+        return Call(("check-ignore", "-q", "--no-index", "./" + path), self.root, env).finish()[0] == 0

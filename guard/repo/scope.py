@@ -1,0 +1,48 @@
+"""Which part of a snapshot one run answers for."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from guard.repo.changes import Changes
+from guard.repo.snapshot import Entry, Snapshot
+
+if TYPE_CHECKING:
+    from guard.repo.history import History
+
+
+class Scope:
+    """Everything, unless there are `named` paths or `changes`. A range or push also has a `history`."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        named: list[str] | None = None,
+        changes: Changes | None = None,
+        history: "History | None" = None,
+    ) -> None:
+        self.snapshot, self.changes, self.history = snapshot, changes, history
+        self.named = None if named is None or "" in named else named
+        self.is_whole = self.named is None and changes is None
+
+    @cached_property
+    def _touched(self) -> dict[str, Entry]:
+        if self.changes is not None:
+            return {path: change.entry for path, change in self.changes.items() if not change.is_deletion}
+        return {entry.path: entry for path in self.named or [""] for entry in self.snapshot.under(path)}
+
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self._touched.values())
+
+    @cached_property
+    def deleted(self) -> set[str]:
+        return {path for path, change in (self.changes or {}).items() if change.is_deletion}
+
+    def touches(self, path: str) -> bool:
+        return self.is_whole or path in self._touched or path in self.deleted
+
+    def ending(self, *suffixes: str) -> list[Entry]:
+        """The entries in scope whose paths end so, in any letter case."""
+        if self.is_whole:
+            return [entry for suffix in suffixes for entry in self.snapshot.containing(suffix + "\0")]
+        return [entry for path, entry in self._touched.items() if path.lower().endswith(suffixes)]

@@ -1,0 +1,74 @@
+"""Git's index, and what committing it would change."""
+
+import os
+from functools import cached_property
+
+from guard.repo.changes import RAW_DIFF, Change, Changes, in_all, parse_raw
+from guard.repo.git import Call, Repo
+from guard.repo.snapshot import Entry, Snapshot
+
+
+class Staged:
+    """Git starts reading at once, and is awaited on first use."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._listing = repo.start("ls-files", "-sz")
+        self._diff = self._compare(repo.head or repo.empty_tree)
+
+    def _compare(self, base: str, *options: str) -> Call:
+        return self.repo.start("diff-index", "--cached", *RAW_DIFF, *options, base, "--")
+
+    @cached_property
+    def _read(self) -> tuple[Snapshot, Changes]:
+        snapshot = Snapshot(self.repo, self._listing.output())
+        changes = _by_path(self._diff)
+        corrections: dict[str, Entry | None] = {}
+        # `git add -N` shows as an empty file, but is not committed.
+        if empty := [path for path, change in changes.items() if change.oid == self.repo.empty_blob]:
+            changes = _by_path(self._compare(self.repo.head or self.repo.empty_tree, "--ita-invisible-in-index"))
+            corrections = {path: None for path in empty if path not in changes or changes[path].is_deletion}
+        # Of a path that is still in conflict, the side that is coming in counts.
+        for path in [path for path, change in changes.items() if change.status == "U"]:
+            corrections[path] = side = [entry for entry in snapshot.containing(path + "\0") if entry.path == path][-1]
+            changes[path] = Change(path, "U", side.mode, side.oid, changes[path].before)
+        return Snapshot(self.repo, snapshot.patched(corrections)), changes
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._read[0]
+
+    @property
+    def all_changes(self) -> Changes:
+        """Against HEAD."""
+        return self._read[1]
+
+    @cached_property
+    def changes(self) -> Changes:
+        """Without what a merge takes unchanged from a commit that a remote has."""
+        if not self.merging:
+            return self.all_changes
+        from guard.repo.history import History
+
+        remotes = self.repo.words("for-each-ref", "--format=%(objectname)", "refs/remotes/")
+        bases = {base for head in self.merging for base in History(self.repo, head, remotes).bases}
+        return in_all([self.all_changes, *(_by_path(self._compare(base)) for base in sorted(bases))])
+
+    @cached_property
+    def merging(self) -> list[str]:
+        """The commits being merged. At pre-merge-commit MERGE_HEAD is not written yet, and only variables tell."""
+        try:
+            with open(os.path.join(self.repo.git_dir, "MERGE_HEAD")) as file:
+                return file.read().split()
+        except FileNotFoundError:
+            named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
+            return [commit for name in named if (commit := self.repo.commit(name))]
+
+    @property
+    def is_partial_commit(self) -> bool:
+        """`git commit PATH` commits a temporary index, so a later `git add` does not reach it."""
+        return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
+
+
+def _by_path(diff: Call) -> Changes:
+    return {change.path: change for change in parse_raw(diff.output())}

@@ -1,0 +1,52 @@
+"""A user's file as text, with lines and columns."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+BOM = "\ufeff"
+
+
+class UnreadableError(Exception):
+    """A file cannot be read past this place."""
+
+    def __init__(self, message: str, hint: str, line: int | None = 1, column: int | None = 1) -> None:
+        super().__init__(message)
+        self.message, self.hint, self.line, self.column = message, hint, line, column
+
+
+class Source:
+    """Offsets and columns count characters, and leave out a byte-order mark as editors do."""
+
+    def __init__(self, text: str) -> None:
+        self.has_bom = text.startswith(BOM)
+        self.text = text[1:] if self.has_bom else text
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Source":
+        hint = "Save the file as UTF-8."
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")) or data[:4].count(0) == 2:
+            raise UnreadableError("the file is UTF-16, not UTF-8", hint)
+        try:
+            return cls(data.decode())
+        except UnicodeDecodeError as error:
+            before = cls(data[: error.start].decode())
+            message = f"the file is not UTF-8: byte 0x{data[error.start]:02x} looks like Latin-1 or Windows-1252"
+            raise UnreadableError(message, hint, *before.place(len(before.text))) from None
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self.text))]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+    def offset(self, line: int, column: int) -> int:
+        return self._starts[min(line, len(self._starts)) - 1] + column - 1
+
+    def line(self, number: int) -> str:
+        starts = self._starts
+        if not 1 <= number <= len(starts):
+            return ""
+        return self.text[starts[number - 1] : starts[number] if number < len(starts) else None].rstrip("\r\n")

@@ -1,0 +1,81 @@
+"""Putting users' text into messages, terminals and commands without letting it act."""
+
+import re
+from collections.abc import Collection, Iterable
+
+_SHOWN = 80
+
+
+def decode(raw: bytes) -> str:
+    """Text that `encode` turns back into the same bytes, whatever they are."""
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def printable(text: str) -> str:
+    """One line with no control code, and nothing that a CI runner takes for a command."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else _escape(char) for char in text)
+    if text.lstrip().startswith("::"):
+        text = text.replace(":", r"\x3a", 1)
+    return text.replace("##[", r"##\x5b")
+
+
+def _escape(char: str) -> str:
+    if "\udc80" <= char <= "\udcff":
+        return f"\\x{ord(char) - 0xDC00:02x}"
+    return ascii(char)[1:-1]
+
+
+def shorten(text: str, width: int = _SHOWN) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def quoted(value: str) -> str:
+    return f"`{shorten(value)}`"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(items: Collection[str], most: int = 5) -> str:
+    """The first few items, and how many more there are."""
+    shown = ", ".join(list(items)[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def shell_word(word: str) -> str:
+    """One argument of a command that the user will paste into a shell."""
+    if re.fullmatch(r"[\w@%+=:,./-]+", word):
+        return word
+    if printable(word) == word:
+        return "'" + word.replace("'", "'\\''") + "'"
+    return "$'" + re.sub(r"[^\w./ -]", lambda char: "".join(f"\\x{byte:02x}" for byte in encode(char[0])), word) + "'"
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    import difflib
+
+    return next(iter(difflib.get_close_matches(word[:_SHOWN], list(known), 1, cutoff)), None)
+
+
+def near_miss(key: str, known: Iterable[str]) -> str | None:
+    """The known key that `key` misspells: by case, by separators, or by a slip of a letter or two."""
+    by_letters = {_letters(name): name for name in known}
+    typed = _letters(key)
+    if typed in by_letters:
+        return by_letters[typed]
+    for letters, name in by_letters.items():
+        if len(letters) == len(typed) > 3:
+            slips = [(a, b) for a, b in zip(letters, typed, strict=True) if a != b]
+            if len(slips) == 1 or (len(slips) == 2 and slips[0] == slips[1][::-1]):
+                return name
+    return by_letters.get(nearest(typed, by_letters, 0.85) or "")
+
+
+def _letters(key: str) -> str:
+    return re.sub(r"[\W_]", "", key.lower())
