@@ -1,6 +1,9 @@
 """What rules yield, and what the engine makes of it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from guard.source import BOM, Source
 
 ERROR = "error"
 WARNING = "warning"
@@ -35,12 +38,29 @@ class Finding(NamedTuple):
     column: int | None
     message: str
     hint: str
-    edits: tuple[Edit, ...] = ()
-    source_line: str | None = None
+    blocks: bool
+    edits: tuple[Edit, ...]
+    source_line: str | None
 
 
 class Report(NamedTuple):
     findings: list[Finding]
     skills: int
     plans: int
-    failed: bool
+
+    @property
+    def exit_code(self) -> int:
+        return int(any(finding.blocks for finding in self.findings))
+
+
+def edited(source: Source, edits: Iterable[Edit]) -> str:
+    """The source's whole text, byte-order mark included, after the edits. One that does not fit is left out."""
+    text = BOM * source.has_bom + source.text
+    pieces: list[str] = []
+    done = 0
+    for edit in sorted(set(edits)):
+        start = source.offset(edit.line, edit.column) + source.has_bom
+        if start >= done and text.startswith(edit.old, start):
+            pieces += text[done:start], edit.new
+            done = start + len(edit.old)
+    return "".join(pieces) + text[done:]

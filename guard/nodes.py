@@ -9,6 +9,7 @@ MAX_DEPTH = 100
 MAPPING, LIST, STRING, INTEGER, FLOAT, BOOLEAN, NULL, OTHER = (
     "a mapping", "a list", "text", "an integer", "a decimal number", "a boolean", "empty", "an unusual value",
 )  # fmt: skip
+DATE = "a date"  # in YAML 1.1 only
 
 
 class Node:

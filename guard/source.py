@@ -10,7 +10,7 @@ BOM = "\ufeff"
 class UnreadableError(Exception):
     """A file cannot be read past this place."""
 
-    def __init__(self, message: str, hint: str, line: int | None = 1, column: int | None = 1) -> None:
+    def __init__(self, message: str, hint: str, line: int = 1, column: int = 1) -> None:
         super().__init__(message)
         self.message, self.hint, self.line, self.column = message, hint, line, column
 

@@ -11,7 +11,7 @@ import yaml
 from yaml import AliasEvent, DocumentStartEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 from yaml import SequenceStartEvent as ListStartEvent
 
-from guard.nodes import BOOLEAN, FLOAT, INTEGER, LIST, MAPPING, MAX_DEPTH, NULL, OTHER, STRING, Node
+from guard.nodes import BOOLEAN, DATE, FLOAT, INTEGER, LIST, MAPPING, MAX_DEPTH, NULL, OTHER, STRING, Node
 from guard.source import Source, UnreadableError
 from guard.text import quoted
 
@@ -28,7 +28,6 @@ _WORDS: dict[str, tuple[str, Any]] = {
 _YAML_11_BOOLEANS = frozenset(case(word) for word in ("yes", "no", "on", "off") for case in (str, str.title, str.upper))
 _INTEGER = r"[-+]?[0-9]{1,400}|0o[0-7]{1,400}|0x[0-9a-fA-F]{1,400}"
 _FLOAT = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
-DATE = "a date"
 
 
 class LimitError(UnreadableError):
@@ -188,7 +187,7 @@ def _type_number(node: Node) -> None:
             return
     elif re.fullmatch(_FLOAT, text):
         node.kind, node.value = FLOAT, float(text if text[-1] in "0123456789." else text.replace(".", ""))
-    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))
     older = _KINDS.get(tag.removeprefix(_STANDARD), DATE)
     if older is not node.kind:
         node.yaml_11 = older

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from guard.errors import UsageError, reason
 from guard.files import read_limited
-from guard.repo.snapshot import Snapshot
+from guard.repo.snapshot import Entry, Snapshot
 
 NAME = ".guard.yaml"
 MAX_SIZE = 1 << 20
+SCRATCH = ".frugal-fable"
 
 # Gitignore patterns as pathspec translates them: a regular expression, and whether it includes or takes back.
 Patterns = Sequence[tuple[str, bool]]
@@ -25,8 +26,18 @@ class Config(NamedTuple):
     mirrors: Sequence[Sequence[str]] = ()
     ignore_comments: bool = True
 
-    def excludes(self, path: str) -> bool:
-        return matches(self.exclude, path)
+    def scratch_root(self, path: str) -> str | None:
+        """The outermost scratch folder that `path` is or lies in, as the path spells it."""
+        lowered = f"/{path.lower()}/"
+        if not self.scratch_roots and SCRATCH not in lowered:
+            return None
+        names = [f"/{root.lower()}/" for root in (SCRATCH, *self.scratch_roots)]
+        depths = [lowered.count("/", 1, lowered.index(name) + len(name)) for name in names if name in lowered]
+        return "/".join(path.split("/")[: min(depths)]) if depths else None
+
+    def hides(self, path: str) -> bool:
+        """Nothing that is excluded, or in scratch, counts as a skill or a plan."""
+        return bool(self.scratch_root(path) or (self.exclude and matches(self.exclude, path)))
 
     def level(self, rule: str, path: str) -> str | None:
         """The last setting that applies."""
@@ -53,6 +64,10 @@ def load(snapshot: Snapshot, cached: bool = True) -> Config:
         if snapshot.get(".guard.yml"):
             raise UsageError(f".guard.yml would be ignored; rename it to {NAME}")
         return Config()
+    return load_entry(snapshot, entry, cached)
+
+
+def load_entry(snapshot: Snapshot, entry: Entry, cached: bool = True) -> Config:
     if not (file := snapshot.follow(entry)):
         raise UsageError(f"{NAME} is not a file of this repository")
     from guard.repo.cache import Cache

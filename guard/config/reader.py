@@ -1,5 +1,6 @@
 """Reading a config file, and refusing one that could be misread."""
 
+import re
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -23,13 +24,11 @@ def read(data: bytes, name: str) -> Config:
         raise UsageError(f"{name}:{error.line}:{error.column}: {error.message}. {error.hint}") from None
 
 
-def translate(lines: Sequence[str]) -> Patterns:
-    """Gitignore lines as regular expressions. Raises ValueError for one that git would not match."""
-    if not lines:
-        return []
+def translate(line: str) -> Patterns:
+    """A gitignore line as a regular expression."""
     from pathspec import GitIgnoreSpec
 
-    patterns = GitIgnoreSpec.from_lines(lines).patterns
+    patterns = GitIgnoreSpec.from_lines([line]).patterns
     return [(str(each.regex.pattern), bool(each.include)) for each in patterns if each.regex]
 
 
@@ -95,10 +94,10 @@ class _Reader:
         patterns: list[tuple[str, bool]] = []
         for item in self._paths(node):
             line = item.text.removeprefix(".") if item.text.startswith("./") else item.text
-            if any(before == "\\" and after.isalnum() for before, after in zip(line, line[1:], strict=False)):
+            if re.search(r"\\\w", line):
                 self._refuse(item, f"{quoted(line)} has a backslash, which is an escape", "Separate folders with `/`.")
             try:
-                patterns += translate([line])
+                patterns += translate(line)
             except Exception:  # pathspec lets errors of `re` through, beside its own
                 self._refuse(item, f"{quoted(line)} is not a gitignore pattern", "See `git help gitignore`.")
         return patterns

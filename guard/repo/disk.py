@@ -4,14 +4,19 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from guard.errors import GuardError
 from guard.files import read_limited
 from guard.repo.changes import parse_raw
 from guard.repo.git import Repo
-from guard.repo.snapshot import EXECUTABLE, FILE, LINK, SUBMODULE, Entry, Snapshot, join
+from guard.repo.snapshot import EXECUTABLE, FILE, LINK, SUBMODULE, Entry, Snapshot, is_within, join
 from guard.text import decode, encode
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _MAX_PATHSPECS = 100  # beyond this, git is quicker to look at everything, and Windows' command line is full
 
@@ -98,6 +103,19 @@ class Folder(OnDisk):
             os.path.isdir(folder) and not os.path.islink(folder) and self.is_folder(path.rpartition("/")[0])
         )
 
+    def ignores(self, path: str) -> bool:
+        return bool(self._gitignore and self._gitignore.match_file(path))
+
+    @cached_property
+    def _gitignore(self) -> "GitIgnoreSpec | None":
+        from pathspec import GitIgnoreSpec
+
+        entry = self.get(".gitignore")
+        data = self.read_one(entry, 1 << 20) if entry and entry.is_file else None
+        with suppress(ValueError):
+            return GitIgnoreSpec.from_lines(decode(data or b"").splitlines())
+        return None
+
     def _link(self, path: str) -> Entry | None:
         entry = self._stat(path)
         return entry if entry and entry.mode == LINK else None
@@ -119,6 +137,7 @@ class WorkTree(OnDisk):
         super().__init__(repo.root, repo)
         paths = ("--", *only) if len(only) <= _MAX_PATHSPECS and all(only) else ()
         self._others = [repo.start("ls-files", "-oz", "--exclude-standard", *paths)]
+        self._forced = forced
         if forced:
             self._others.append(repo.start("ls-files", "-oz", "--", *forced))
         self._differences = repo.start("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", *paths)
@@ -153,6 +172,12 @@ class WorkTree(OnDisk):
     @cached_property
     def listing(self) -> bytes:
         return self.index.patched(self.unstaged)
+
+    def tracks(self, path: str) -> bool:
+        return self.index.get(path) is not None
+
+    def ignores(self, path: str) -> bool:
+        return any(is_within(path, each) for each in self._forced) and self.repo.ignored(path)
 
     def _hash(self, entries: list[Entry]) -> list[str]:
         """Files go through git, whose line-end settings and filters decide the id."""

@@ -23,24 +23,19 @@ _EMPTY_BLOB = {
     "sha1": "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
     "sha256": "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
 }
-MISSING_GIT = "git is not on PATH, so nothing was checked"
 
 
 class Call:
     """A git process that runs while Python does something else."""
 
-    def __init__(self, args: tuple[str, ...], cwd: str, env: dict[str, str], stdin: "int | Call | None" = None) -> None:
+    def __init__(self, args: tuple[str, ...], cwd: str, env: dict[str, str], piped: bool = False) -> None:
         self.name = args[0]
-        self._feeder = stdin if isinstance(stdin, Call) else None
-        feed = stdin.process.stdout if isinstance(stdin, Call) else stdin or subprocess.DEVNULL
         pipe = subprocess.PIPE
+        feed = pipe if piped else subprocess.DEVNULL
         try:
             self.process = subprocess.Popen(("git", *args), cwd=cwd, env=env, stdin=feed, stdout=pipe, stderr=pipe)
         except FileNotFoundError:
-            raise GuardError(MISSING_GIT) from None
-        if self._feeder and self._feeder.process.stdout:
-            self._feeder.process.stdout.close()
-            self._feeder.process.stdout = None
+            raise GuardError("git is not on PATH, so nothing was checked") from None
 
     def finish(self, data: bytes | None = None) -> tuple[int, bytes, str]:
         out, err = self.process.communicate(data)
@@ -50,8 +45,6 @@ class Call:
         code, out, err = self.finish(data)
         if code not in ok:
             raise GuardError(f"git {self.name} failed: {' '.join(err.split())}")
-        if self._feeder:
-            self._feeder.output()
         return out
 
 
@@ -94,8 +87,8 @@ class Repo:
             return repo
         raise UsageError(f"{purpose} needs a git repository, and this folder is not in one")
 
-    def start(self, *args: str, piped: bool = False, after: Call | None = None) -> Call:
-        return Call(args, self.root, self.env, subprocess.PIPE if piped else after)
+    def start(self, *args: str, piped: bool = False) -> Call:
+        return Call(args, self.root, self.env, piped)
 
     def run(self, *args: str, lines: Iterable[str] | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
         data = None if lines is None else "".join(line + "\n" for line in lines).encode("utf-8", "surrogateescape")

@@ -21,7 +21,9 @@ class History:
 
     def __init__(self, repo: Repo, tip: str, known: Sequence[str]) -> None:
         self.repo, self.tip = repo, tip
-        walk = repo.words("rev-list", "--boundary", "--stdin", lines=[tip, *("^" + commit for commit in known)])
+        walk = repo.words(
+            "rev-list", "--boundary", "--topo-order", "--stdin", lines=[tip, *("^" + each for each in known)]
+        )
         self.commits = [commit for commit in walk if commit[0] != "-"]
         self._boundary = [commit[1:] for commit in walk if commit[0] == "-"] if walk else [tip]
 

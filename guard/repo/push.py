@@ -6,6 +6,7 @@ from typing import NamedTuple
 from guard.errors import UsageError
 from guard.repo.git import Repo
 from guard.repo.history import History
+from guard.repo.scope import Scope
 from guard.repo.snapshot import Snapshot
 from guard.text import decode
 
@@ -13,7 +14,7 @@ from guard.text import decode
 class Update(NamedTuple):
     local: str
     remote_ref: str
-    remote: str | None  # zeros for a ref that the remote lacks, None where nobody told us
+    remote: str  # zeros for a ref that the remote lacks
 
 
 def parse_updates(text: str) -> list[Update]:
@@ -24,7 +25,7 @@ def parse_updates(text: str) -> list[Update]:
     return [Update(*row) for row in rows]
 
 
-def pushed(repo: Repo, remote: str, updates: list[Update]) -> Iterator[History | Snapshot]:
+def pushed(repo: Repo, remote: str, updates: list[Update]) -> Iterator[Scope]:
     """The new commits of each ref, or the files of a tag that points at a bare tree."""
     known = _known_commits(repo, remote, updates)
     tips = _peeled(repo, (update.local for update in updates if update.local.strip("0")))
@@ -35,9 +36,9 @@ def pushed(repo: Repo, remote: str, updates: list[Update]) -> Iterator[History |
     new = set(repo.words("rev-list", "--stdin", lines=[*commits, *("^" + commit for commit in known)]))
     for tip, kind in tips.items():
         if tip in new:
-            yield History(repo, tip, known).complete()
+            yield Scope.of_history(History(repo, tip, known).complete())
         elif kind == "tree":
-            yield Snapshot.of_commit(repo, tip)
+            yield Scope(Snapshot.of_commit(repo, tip))
 
 
 def _known_commits(repo: Repo, remote: str, updates: list[Update]) -> list[str]:
@@ -50,12 +51,10 @@ def _known_commits(repo: Repo, remote: str, updates: list[Update]) -> list[str]:
             tracking["refs/heads/" + ref.removeprefix(prefix)] = commit
     tracking.pop("refs/heads/HEAD", None)
     for update in updates:
-        if update.remote is None:
-            continue
         if not update.remote.strip("0"):
             tracking.pop(update.remote_ref, None)  # a stale tracking ref: the remote no longer has that branch
-        elif commit := repo.commit(update.remote):  # on a force push it may never have been fetched
-            tracking[update.remote_ref] = commit
+        elif told := repo.commit(update.remote):  # on a force push it may never have been fetched
+            tracking[update.remote_ref] = told
     return sorted(set(tracking.values()))
 
 

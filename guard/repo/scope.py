@@ -24,6 +24,10 @@ class Scope:
         self.named = None if named is None or "" in named else named
         self.is_whole = self.named is None and changes is None
 
+    @classmethod
+    def of_history(cls, history: "History") -> "Scope":
+        return cls(history.snapshot(), changes=history.changes(), history=history)
+
     @cached_property
     def _touched(self) -> dict[str, Entry]:
         if self.changes is not None:

@@ -89,6 +89,14 @@ class Snapshot:
         found = at < len(self.records) and self.records[at][self._path_at :] == name
         return self._entry(self.records[at]) if found else None
 
+    def tracks(self, path: str) -> bool:
+        """Whether git knows a path of this snapshot."""
+        return self.repo is not None
+
+    def ignores(self, path: str) -> bool:
+        """Whether git would leave an untracked path of this snapshot out of a commit."""
+        return False
+
     def is_folder(self, path: str) -> bool:
         prefix = encode(path) + b"/"
         at = self._position(prefix)
@@ -107,6 +115,12 @@ class Snapshot:
             found.append(self._entry(self.listing[lowered.rfind(b"\0", 0, at) + 1 : end]))
             at = lowered.find(needle, end + 1)
         return found
+
+    def named(self, name: str) -> list[Entry]:
+        """The files of exactly this name, in any folder."""
+        ends = (encode("/" + name), encode("\t" + name))
+        found = map(self._entry, [record for record in self.records if record.endswith(ends)])
+        return [entry for entry in found if entry.path == name or entry.path[-len(name) - 1] == "/"]
 
     @cached_property
     def links(self) -> list[Entry]:

@@ -46,11 +46,11 @@ class Staged:
     @cached_property
     def changes(self) -> Changes:
         """Without what a merge takes unchanged from a commit that a remote has."""
-        if not self.merging:
+        remotes = self.merging and self.repo.words("for-each-ref", "--format=%(objectname)", "refs/remotes/")
+        if not remotes:
             return self.all_changes
         from guard.repo.history import History
 
-        remotes = self.repo.words("for-each-ref", "--format=%(objectname)", "refs/remotes/")
         bases = {base for head in self.merging for base in History(self.repo, head, remotes).bases}
         return in_all([self.all_changes, *(_by_path(self._compare(base)) for base in sorted(bases))])
 
@@ -68,6 +68,11 @@ class Staged:
     def is_partial_commit(self) -> bool:
         """`git commit PATH` commits a temporary index, so a later `git add` does not reach it."""
         return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
+
+    @property
+    def is_commit_of_all(self) -> bool:
+        """What `git commit -a` staged is forgotten if the commit is refused."""
+        return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")) == "index.lock"
 
 
 def _by_path(diff: Call) -> Changes:

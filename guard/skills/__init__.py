@@ -1,0 +1,1 @@
+"""Skills: their checks, their drift, and their index."""

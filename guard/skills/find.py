@@ -1,0 +1,111 @@
+"""Which folders of a snapshot are skills, and which files belong to each."""
+
+import posixpath
+import re
+from functools import cached_property
+
+from guard.config import Config
+from guard.repo.scope import Scope
+from guard.repo.snapshot import SUBMODULE, Entry, Snapshot, join, parents
+from guard.text import decode
+
+SKILL_FILE = "SKILL.md"
+LOCK_FILE = "guard.lock"
+MAX_SIZE = 4 << 20
+# The rest of a repository is not part of a skill at its root.
+ROOT_SKILL_PARTS = (SKILL_FILE, "assets", "references", "scripts")
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def is_skill_file(path: str) -> bool:
+    return path == SKILL_FILE or path.endswith("/" + SKILL_FILE)
+
+
+class Skills:
+    """A skill is known by its folder's path, which is "" for the root."""
+
+    def __init__(self, snapshot: Snapshot, config: Config) -> None:
+        self.snapshot, self.config = snapshot, config
+
+    @cached_property
+    def all(self) -> dict[str, Entry]:
+        """Each skill's folder and its SKILL.md."""
+        found = self.snapshot.named(SKILL_FILE)
+        return {folder_of(entry.path): entry for entry in found if self._counts(entry)}
+
+    def _counts(self, entry: Entry) -> bool:
+        return entry.mode != SUBMODULE and not self.config.hides(entry.path)
+
+    def at(self, folder: str) -> Entry | None:
+        entry = self.snapshot.get(join(folder, SKILL_FILE))
+        return entry if entry and self._counts(entry) else None
+
+    def owner(self, path: str) -> str | None:
+        """The skill whose files include, or included, this path."""
+        for folder in parents(path):
+            if self.at(folder) and (folder or path.partition("/")[0] in ROOT_SKILL_PARTS):
+                return folder
+        return None
+
+    def files(self, folder: str) -> list[Entry]:
+        """The skill's files apart from its SKILL.md: its folder, less nested skills and scratch."""
+        own = join(folder, SKILL_FILE)
+        parts = [folder] if folder else ROOT_SKILL_PARTS
+        found = [entry for part in parts for entry in self.snapshot.under(part) if entry.path != own]
+        nested = tuple(entry.path.removesuffix(SKILL_FILE) for entry in found if is_skill_file(entry.path))
+        return [entry for entry in found if not (entry.path.startswith(nested) or self.config.scratch_root(entry.path))]
+
+    def edited(self, scope: Scope) -> dict[str, Entry]:
+        """The skills whose SKILL.md is in scope, itself or as the target of a link."""
+        if scope.is_whole:
+            return self.all
+        direct = [entry for entry in scope.entries if is_skill_file(entry.path)]
+        linked = [link for link in self.snapshot.links if is_skill_file(link.path) and self._leads_into(scope, link)]
+        return {folder_of(entry.path): entry for entry in direct + linked if self._counts(entry)}
+
+    def _leads_into(self, scope: Scope, link: Entry) -> bool:
+        written = posixpath.normpath(join(folder_of(link.path), self.snapshot.target(link)))
+        return any(map(scope.touches, (self.snapshot.resolve(link.path) or "", written, *parents(written))))
+
+    def misnamed(self, scope: Scope) -> list[Entry]:
+        """Files such as `skill.md` that are meant as a skill, as opposed to pages about skills."""
+        suspects = [
+            entry
+            for entry in scope.ending("skill.md")
+            if not is_skill_file(entry.path) and base_name(entry.path).lower() == "skill.md" and entry.is_file
+            if not (self.at(folder_of(entry.path)) or self.config.hides(entry.path))
+        ]
+        return [entry for entry, data in self.snapshot.read(suspects, MAX_SIZE) if self._is_meant(entry.path, data)]
+
+    def _is_meant(self, path: str, data: bytes | None) -> bool:
+        *above, own = ["", *path.split("/")[:-1]]
+        head = re.match(r"(?s)\ufeff?\s*---.*?\n---", decode(data or b""))
+        fields = dict(re.findall(r"\n(name|description): *[\"']?([^\"'\r\n]*)", head[0] if head else ""))
+        in_library = "skills" in above and not self.owner(path)
+        if in_library and above[-1] == "skills" and ("docs" not in above or "name" in fields):
+            return True
+        return len(fields) == 2 and (in_library or not own or fields["name"].strip() == own)
+
+    def affected(self, scope: Scope) -> set[str]:
+        """The folders of skills that have, or had, a file in scope."""
+        folders = set(self.edited(scope))
+        paths = [*(entry.path for entry in scope.entries), *scope.deleted]
+        for path in {folder_of(path) or path: path for path in paths if not is_skill_file(path)}.values():
+            if (owner := self.owner(path)) is not None:
+                folders.add(owner)
+        for path in filter(is_skill_file, paths):
+            if not self.config.hides(path):
+                folders.add(folder_of(path))
+            # A nested skill that comes or goes takes files from the outer one, or gives them back.
+            change = (scope.changes or {}).get(path)
+            if change and (change.is_deletion or not change.before):
+                outer = self.owner(folder_of(path))
+                folders.update([] if outer is None else [outer])
+        return folders

@@ -1,0 +1,151 @@
+"""Reading a SKILL.md: its frontmatter as a tree, and the true cause of anything that stands in the way."""
+
+import re
+
+from guard import yamlfile
+from guard.findings import Edit, edited
+from guard.nodes import LIST, MAPPING, NULL, STRING, Node
+from guard.skills import quoting
+from guard.skills.flaws import Flaw, Kind
+from guard.source import BOM, Source, UnreadableError
+
+MAX_FRONTMATTER = 256 << 10
+
+_OPENING = re.compile(r"---([ \t]*)(?:\r?\n|\Z)")
+_CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
+_TEMPLATE = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
+
+
+class SkillFile:
+    """`root` is None where there is no frontmatter to look at. Values that only lack quotes are read as if quoted,
+    so that one run reports every fault."""
+
+    def __init__(self, data: bytes | None) -> None:
+        self.flaws: list[Flaw] = []
+        self.root: Node | None = None
+        self.head = self.source = Source("")  # the frontmatter as it was parsed, and the whole file
+        self.body_start = 0
+        if data is None:
+            self._flaw(Kind.LIMIT, "the file is larger than the limit of 4 MiB", "Move the bulk into `references/`.")
+            return
+        try:
+            self.source = Source.from_bytes(data)
+        except UnreadableError as error:
+            self._unreadable(Kind.ENCODING, error)
+            return
+        if self.source.has_bom:
+            cause, hint = "the file starts with a byte-order mark", "Save it as UTF-8 without a BOM."
+            self.flaws.append(Flaw(Kind.BOM, 1, 1, cause, hint, (Edit(1, 0, BOM, ""),)))
+        if head := self._split():
+            self._parse(Source(head))
+
+    @property
+    def body(self) -> str:
+        return self.source.text[self.body_start :]
+
+    def get(self, key: str) -> Node | None:
+        return self.root.get(key) if self.root else None
+
+    def text(self, key: str) -> str:
+        """A scalar field as written, or "" if there is none."""
+        node = self.get(key)
+        return node.text.strip() if node and node.kind is not NULL else ""
+
+    @property
+    def name(self) -> str | None:
+        """Empty if the frontmatter gives none, and None if that cannot be told."""
+        node = self.get("name")
+        return None if self.root is None or (node and node.kind in (MAPPING, LIST)) else self.text("name")
+
+    def place(self, key: str) -> tuple[int, int]:
+        """Where a field's value starts."""
+        node = self.get(key)
+        return self.head.place(node.start) if node else (1, 1)
+
+    def _flaw(self, kind: Kind, cause: str, hint: str, line: int = 1, column: int = 1) -> None:
+        self.flaws.append(Flaw(kind, line, column, cause, hint))
+
+    def _unreadable(self, kind: Kind, error: UnreadableError) -> None:
+        self._flaw(kind, error.message, error.hint, error.line, error.column)
+
+    def _split(self) -> str | None:
+        text = self.source.text
+        if not (opening := _OPENING.match(text)):
+            self._flaw(Kind.FENCE, *_why_no_opening(self.source))
+            return None
+        if opening[1]:
+            cause = "white space follows the opening `---`"
+            self.flaws.append(Flaw(Kind.FENCE_SPACE, 1, 4, cause, "Delete it.", (Edit(1, 4, opening[1], ""),)))
+        closing = _CLOSING.search(text, opening.end() - 1)
+        if not closing:
+            self._flaw(Kind.FENCE, "the frontmatter is never closed", "End it with `---` alone on a line.")
+            return None
+        head = text[: closing.start() + 1]
+        if len(head.encode()) > MAX_FRONTMATTER:
+            self._flaw(Kind.LIMIT, "the frontmatter is larger than the limit of 256 KiB", "Move text into the body.")
+            return None
+        self.body_start = closing.end()
+        return head
+
+    def _parse(self, head: Source) -> None:
+        document = _load(head)
+        if isinstance(document, UnreadableError) and not isinstance(document, yamlfile.LimitError):
+            flaws = quoting.diagnose(head)
+            head = Source(edited(head, (edit for flaw in flaws for edit in flaw.edits)))
+            document = _load(head) if flaws else document
+            # A mend is certain only if the mended whole is YAML.
+            self.flaws += (flaw._replace(edits=()) if isinstance(document, Exception) else flaw for flaw in flaws)
+        if isinstance(document, UnreadableError):
+            kinds: dict[type, Kind] = {yamlfile.LimitError: Kind.LIMIT, yamlfile.TabError: Kind.TAB}
+            self._unreadable(kinds.get(type(document), Kind.YAML), document)
+            return
+        if document.root.kind not in (MAPPING, NULL):
+            cause = f"the frontmatter is {document.root.kind}, not `key: value` lines"
+            self._flaw(Kind.FENCE, cause, "Put a plain space after each key's colon.", *head.place(document.root.start))
+            return
+        self.head, self.root = head, document.root
+        for key, first in document.repeats:
+            cause = f"`{key.text}` is given twice, first on line {head.place(first.start)[0]}"
+            self._flaw(Kind.REPEAT, cause, "Keep one of them.", *head.place(key.start))
+        if (description := self.get("description")) and description.bare:
+            self.flaws += quoting.cut_by_comment(head, description)
+
+    @property
+    def unloadable(self) -> str | None:
+        """Why the skill cannot be indexed, if it cannot."""
+        for flaw in self.flaws:
+            if flaw.kind not in (Kind.BOM, Kind.FENCE_SPACE, Kind.CUT, Kind.REPEAT):
+                return f"line {flaw.line}: {flaw.cause}"
+        description = self.get("description")
+        return None if description and description.kind is STRING and description.text.strip() else "no description"
+
+
+def _load(head: Source) -> yamlfile.Document | UnreadableError:
+    try:
+        document = yamlfile.load(head)
+    except UnreadableError as error:
+        return error
+    for tag, node in document.foreign_tags:
+        return UnreadableError(f"`{tag}` is read as a YAML tag", "Put the value in quotes.", *head.place(node.start))
+    if document.second_document is not None:
+        hint = "End the frontmatter with `---` alone on a line."
+        return UnreadableError("a second YAML document starts here", hint, *head.place(document.second_document))
+    return document
+
+
+def _why_no_opening(source: Source) -> tuple[str, str]:
+    text = source.text
+    if not text.strip():
+        return "the file is empty", _TEMPLATE
+    if text.startswith("---\r"):
+        return "the lines end with a carriage return alone", "Save the file with LF or CRLF line ends."
+    if text.startswith("<<<<<<<"):
+        return "a merge conflict is unresolved", "Resolve it."
+    if text.startswith("version https://git-lfs"):
+        return "git holds a Git LFS pointer in place of this file", "Take SKILL.md out of LFS in .gitattributes."
+    if re.match(r"[^\S\n]*[\ufeff\u200b]*[-\u2012-\u2015]+[^\n]*\n\s*[\w-]+:", text):
+        return f"the first line is `{source.line(1)[:40]}`, not `---`", "Write exactly three hyphens, and nothing else."
+    if late := re.search(r"\n---[ \t]*\r?\n(?=\s*[\w-]+:)", text):
+        line = source.place(late.start() + 1)[0]
+        return f"the frontmatter starts on line {line}, not on line 1", "Move what stands above it into the body."
+    return "there is no frontmatter", _TEMPLATE

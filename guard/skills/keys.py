@@ -1,0 +1,8 @@
+"""The frontmatter keys that mean something to a client."""
+
+SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+CLAUDE_CODE_KEYS = (
+    "agent", "argument-hint", "arguments", "background", "context", "disable-model-invocation", "disallowed-tools",
+    "effort", "hooks", "model", "paths", "shell", "user-invocable", "when_to_use",
+)  # fmt: skip
+KNOWN_KEYS = SPEC_KEYS + CLAUDE_CODE_KEYS
