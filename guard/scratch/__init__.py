@@ -1,0 +1,1 @@
+"""Scratch: private worker output, which must never enter a commit."""

@@ -1,0 +1,39 @@
+"""Every scratch path in the history of any ref. Nothing is rewritten."""
+
+from typing import NamedTuple
+
+from guard.config import Config
+from guard.repo.archive import Archive
+from guard.repo.git import Repo
+from guard.text import shell_word
+
+
+class Leak(NamedTuple):
+    path: str
+    commit: str
+    author: str
+    date: str
+    on_remote: bool
+
+
+def audit(repo: Repo, config: Config) -> list[Leak]:
+    archive = Archive(repo)
+    found = [change for change in archive.brought() if config.scratch_root(change.path)]
+    commits = archive.describe({change.commit for change in found})
+    return [Leak(change.path, change.commit, *commits[change.commit]) for change in found]
+
+
+def steps(leaks: list[Leak], config: Config) -> list[str]:
+    roots = sorted({config.scratch_root(leak.path) or leak.path for leak in leaks})
+    paths = " ".join(f"--path {shell_word(root)}" for root in roots)
+    published = any(leak.on_remote for leak in leaks)
+    todo = [
+        "Treat the files that a remote has as read by others, and rotate any secret in them." * published,
+        "Copy the scratch that you still need out of the repository: rewriting removes it from disk too.",
+        "Install git-filter-repo, and work in a fresh `git clone --mirror` of the remote." if published else
+        "Install git-filter-repo, and back up the repository.",
+        f"Run `git filter-repo --invert-paths {paths}{'' if published else ' --force'}`.",
+        "Force-push every branch and tag, and have everyone clone again." * published,
+        "Run `guard init --gitignore`, so that it does not happen again.",
+    ]  # fmt: skip
+    return list(filter(None, todo))

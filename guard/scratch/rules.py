@@ -1,0 +1,121 @@
+"""Rules about scratch. The errors cannot be lowered or silenced."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from guard.findings import ERROR, WARNING, Problem
+from guard.rule import rule
+from guard.text import quoted, shell_word, shorten
+
+
+class Scratch(NamedTuple):
+    path: str
+    root: str  # the scratch folder that it is or lies in
+    ignore_line: str
+
+
+class Brought(NamedTuple):
+    scratch: Scratch
+    commit: str
+    subject: str
+    oldest: str  # the first of the commits in question that brings any scratch
+    start: str | None  # the commit before that one, if there is one
+    is_tip: bool
+
+
+class Pointer(NamedTuple):
+    path: str
+    target: str
+    line: int | None = None
+    column: int | None = None
+
+
+def _untrack(scratch: Scratch) -> str:
+    # `:/` makes the command work from any folder of the repository.
+    magic = ":(top,literal)" if any(char in scratch.root for char in "*?[\\") or scratch.root[0] in ":!^" else ":/"
+    return f"`git rm -r -f --cached -- {shell_word(magic + scratch.root)}`"
+
+
+def _keep_out(scratch: Scratch) -> str:
+    return f"Run {_untrack(scratch)}, which leaves your files on disk, and add `{scratch.ignore_line}` to .gitignore."
+
+
+@rule("scratch-staged", ERROR, "mandatory")
+def staged(scratch: Scratch) -> Iterator[Problem]:
+    """A commit or merge adds or changes scratch.
+
+    A path is scratch if any of its segments is `.frugal-fable`, or one of `scratch.roots`, in any letter case.
+    Removing scratch always passes.
+    """
+    yield Problem("private scratch is staged for commit", _keep_out(scratch), path=scratch.path)
+
+
+@rule("scratch-committed", ERROR, "mandatory")
+def committed(brought: Brought) -> Iterator[Problem]:
+    """A commit in a range or a push adds or changes scratch.
+
+    Deleting the file in a later commit is not enough, since anyone can read it from history. The commit itself has
+    to be rewritten.
+    """
+    scratch = brought.scratch
+    amend = f"{_untrack(scratch)} and `git commit --amend --allow-empty --no-edit`"
+    if brought.is_tip and brought.oldest == brought.commit:
+        hint = f"On that branch, run {amend}."
+    else:
+        rebase = f"git rebase -i --rebase-merges {brought.start[:12] if brought.start else '--root'}"
+        hint = (
+            f"Deleting it later leaves it in history. Copy {scratch.root} somewhere safe, run `{rebase}` on that "
+            f"branch, mark each commit named here `edit`, and at each stop run {amend}, then `git rebase --continue`."
+        )
+    message = f"commit {brought.commit[:12]} ({shorten(brought.subject, 50)}) brings private scratch"
+    yield Problem(message, hint, path=scratch.path)
+
+
+@rule("scratch-tracked", ERROR, "mandatory")
+def tracked(scratch: Scratch) -> Iterator[Problem]:
+    """Git tracks a scratch file.
+
+    An ignore line has no effect on a file that is already tracked. `guard scratch audit` shows what history holds.
+    """
+    yield Problem("private scratch is tracked by git", _keep_out(scratch), path=scratch.path)
+
+
+@rule("scratch-leftover", WARNING, "advisory")
+def leftover(scratch: Scratch) -> Iterator[Problem]:
+    """A commit leaves alone scratch that an earlier one added.
+
+    This never blocks, even with `--strict`. A check of the whole repository reports it as `scratch-tracked`.
+    """
+    yield Problem("private scratch from an earlier commit is still tracked", _keep_out(scratch), path=scratch.path)
+
+
+@rule("scratch-not-ignored", WARNING)
+def not_ignored(scratch: Scratch) -> Iterator[Problem]:
+    """A scratch file is neither tracked nor ignored.
+
+    The next `git add -A` would stage it.
+    """
+    yield Problem("private scratch is not ignored", f"Add `{scratch.ignore_line}` to .gitignore.", path=scratch.path)
+
+
+@rule("scratch-link", WARNING)
+def link(pointer: Pointer) -> Iterator[Problem]:
+    """A symbolic link points into scratch.
+
+    It dangles in every other clone.
+    """
+    message = f"this links to {quoted(pointer.target)}, which is private scratch that no other clone has"
+    yield Problem(message, "Move the file out of scratch, or remove the link.", path=pointer.path)
+
+
+@rule("scratch-citation", WARNING)
+def citation(pointer: Pointer) -> Iterator[Problem]:
+    """A newly staged line cites a scratch file that exists here.
+
+    No other reader can open it. Plans and ignore files are exempt.
+    """
+    message = f"this cites {quoted(pointer.target)}, which is private scratch that no other reader can open"
+    yield Problem(message, "Write down here what it found.", pointer.line, pointer.column, path=pointer.path)
+
+
+RULES = (staged, committed, tracked, leftover, not_ignored, link, citation)
