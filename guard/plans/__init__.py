@@ -1,0 +1,1 @@
+"""Delegation plans: checking one, and running it within its budget."""

@@ -1,0 +1,68 @@
+"""Which YAML files are plans."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from guard.config import Config, matches
+from guard.repo.scope import Scope
+from guard.repo.snapshot import Entry, Snapshot
+
+if TYPE_CHECKING:
+    from guard.plans.model import Plan
+
+MAX_SIZE = 16 << 20
+_YAML = (".yaml", ".yml")
+_NAMES = tuple(stem + suffix for stem in (".plan", "/delegation-plan") for suffix in _YAML)
+_TELLING_KEYS = ("upperBound", "highStakes", "requiresVerification")
+
+
+def is_declared(path: str, config: Config) -> bool:
+    return f"/{path}".lower().endswith(_NAMES) or matches(config.plan_files, path)
+
+
+def may_be_plan(path: str, data: bytes | None, config: Config) -> bool:
+    """Without parsing, which would make every commit of a YAML file slower."""
+    if is_declared(path, config):
+        return True
+    return path.lower().endswith(_YAML) and sum(key.encode() in _narrow(data) for key in _TELLING_KEYS) >= 2
+
+
+def _narrow(data: bytes | None) -> bytes:
+    """So that a plan saved as UTF-16 is refused and not overlooked."""
+    return (data or b"").replace(b"\0", b"")
+
+
+def _has_a_task(plan: "Plan", data: bytes | None) -> bool:
+    if plan.faults["plan-yaml"] or plan.faults["plan-limit"]:
+        keys = re.findall(rb"(?m)(?:^[ \t-]*|[{,] *)\"?(%s)\"?:" % "|".join(_TELLING_KEYS).encode(), _narrow(data))
+        return len(set(keys)) >= 2 and bool(re.search(rb"(?m)^\W*tasks\"?:|^ *- ", _narrow(data)))
+    return any(sum(key in task.node.pairs for key in _TELLING_KEYS) >= 2 for task in plan.tasks)
+
+
+def load(snapshot: Snapshot, path: str, data: bytes | None) -> "Plan":
+    from guard.plans.reader import read_plan
+
+    def locate(owned: str) -> tuple[str | None, bool]:
+        real = snapshot.resolve(owned)
+        return real, bool(real and (entry := snapshot.get(real)) and entry.is_file)
+
+    return read_plan(path, data, locate)
+
+
+def find_plans(scope: Scope, config: Config, skip: frozenset[str] = frozenset()) -> Iterator["Plan"]:
+    """A link to a plan is that plan, which is reported once under its own path."""
+    snapshot = scope.snapshot
+    entries = scope.ending(*_YAML)
+    declared: set[str] = set()
+    files: dict[str, Entry] = {}
+    for entry in entries:
+        if not config.hides(entry.path) and (file := snapshot.follow(entry)) and file.path not in skip:
+            files[file.path] = file
+            if is_declared(entry.path, config):
+                declared.add(file.path)
+    for file, data in snapshot.read(files.values(), MAX_SIZE):
+        if file.path in declared or may_be_plan(file.path, data, config):
+            plan = load(snapshot, file.path, data)
+            if file.path in declared or _has_a_task(plan, data):
+                yield plan

@@ -1,0 +1,53 @@
+"""The order that `dependsOn` puts on tasks, which are numbered as they stand in the plan."""
+
+from functools import cached_property
+
+
+class Graph:
+    def __init__(self, needs: list[list[int]]) -> None:
+        self.needs = needs
+        self.order: list[int] = []  # every task after those it needs, as far as cycles allow
+        self.cycles: list[list[int]] = []  # no two share a task, and each starts at its earliest
+        seen: set[int] = set()
+        for start in range(len(needs)):
+            if start not in seen:
+                self._walk(start, seen)
+
+    def _walk(self, start: int, seen: set[int]) -> None:
+        """Depth first without recursion, since a chain can be 10,000 tasks long. graphlib stops at one cycle."""
+        path, depths, todo = [start], {start: 0}, [iter(self.needs[start])]
+        reported = 0  # how much of the path is in, or above, a cycle that has been noted
+        seen.add(start)
+        while path:
+            task = next(todo[-1], None)
+            if task is None:
+                todo.pop()
+                self.order.append(path.pop())
+                del depths[self.order[-1]]
+                reported = min(reported, len(path))
+            elif task not in seen:
+                seen.add(task)
+                depths[task] = len(path)
+                path.append(task)
+                todo.append(iter(self.needs[task]))
+            elif depths.get(task, -1) >= reported:
+                cycle = path[depths[task] :]
+                first = cycle.index(min(cycle))
+                self.cycles.append(cycle[first:] + cycle[:first])
+                reported = len(path)
+
+    @cached_property
+    def ancestors(self) -> list[int]:
+        """For each task, the tasks that it needs directly or not, as a set of bits."""
+        masks = [0] * len(self.needs)
+        for task in self.order:
+            for need in self.needs[task]:
+                masks[task] |= masks[need] | 1 << need
+        return masks
+
+    def waves(self) -> list[int]:
+        """For each task, the length of the longest chain that it waits for."""
+        waves = [0] * len(self.needs)
+        for task in self.order:
+            waves[task] = max((waves[need] + 1 for need in self.needs[task]), default=0)
+        return waves

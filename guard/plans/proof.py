@@ -1,0 +1,35 @@
+"""A worker's word is not enough: its scratch file has to be on disk."""
+
+import os
+
+from guard.config import SCRATCH
+from guard.files import relative_to
+
+
+def stays_in_scratch(root: str, path: str) -> bool:
+    scratch = os.path.join(os.path.realpath(root), SCRATCH)
+    return bool(relative_to(scratch, os.path.realpath(os.path.join(root, path))))
+
+
+def written_at(root: str, path: str) -> int | None:
+    """When a file that has content was last written, in nanoseconds on its file system's clock."""
+    try:
+        stat = os.stat(os.path.join(root, path))
+    except OSError:
+        return None
+    return stat.st_mtime_ns if stat.st_size else None
+
+
+def missing_proof(root: str, path: str) -> str | None:
+    """Why the scratch file is no evidence, if it is none."""
+    if not stays_in_scratch(root, path):
+        return "its scratch file leads out of scratch through a link"
+    file = os.path.join(root, path)
+    if not os.path.isfile(file) or os.path.basename(os.path.realpath(file)).startswith("_ledger"):
+        return "its scratch file does not exist"
+    try:
+        with open(file, "rb") as evidence:
+            blank = not any(block.strip() for block in iter(lambda: evidence.read(1 << 16), b""))
+    except OSError as error:
+        return f"its scratch file cannot be read: {error.strerror}"
+    return "its scratch file is empty" if blank else None

@@ -1,0 +1,93 @@
+"""A plan at a glance: its waves, who owns what, and the worst-case spend. A run likewise."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from guard.plans.model import Plan, Task
+from guard.plans.results import MEASURED, RunReport
+from guard.text import count
+
+
+def waves(plan: Plan) -> list[list[Task]]:
+    depths = plan.graph.waves()
+    last = max((depths[task.index] for task in plan.tasks if not task.is_synthesis), default=-1) + 1
+    grouped: list[list[Task]] = [[] for _ in range(last + 1)]
+    for task in plan.tasks:
+        grouped[last if task.is_synthesis else depths[task.index]].append(task)
+    return [wave for wave in grouped if wave]
+
+
+def _owned(task: Task) -> list[str]:
+    return [entry.text for entry, _ in task.owns]
+
+
+def _name(plan: Plan) -> str:
+    return (name.text if (name := plan.root.get("name")) else "") or plan.path
+
+
+def _spend(plan: Plan) -> str:
+    line = f"Worst case: {sum(task.bound for task in plan.tasks):,} tokens"
+    if not plan.options:
+        return line + "; the plan sets no cap"
+    line += f" against an admission limit of {plan.options['capTokens']:,}"
+    reserve = plan.options.get("reserveTokens")
+    return line + (f", of which {reserve:,} are kept for the synthesis" if reserve else "")
+
+
+def as_json(plan: Plan) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "name": _name(plan),
+        "waves": [[task.id for task in wave] for wave in waves(plan)],
+        "owns": {task.id: _owned(task) for task in plan.tasks if task.owns},
+        "worstCaseTokens": sum(task.bound for task in plan.tasks),
+        "capTokens": plan.options.get("capTokens"),
+        "reserveTokens": plan.options.get("reserveTokens", 0),
+    }
+
+
+def as_text(plan: Plan) -> Iterator[str]:
+    grouped = waves(plan)
+    yield f"{_name(plan)}: {count(len(plan.tasks), 'task')} in {count(len(grouped), 'wave')}"
+    width = max((len(task.id or "") for task in plan.tasks), default=0)
+    for number, wave in enumerate(grouped, 1):
+        yield f"Wave {number}"
+        for task in wave:
+            notes = [key for key in ("highStakes", "isolated", "synthesis") if task.values.get(key)]
+            notes += [f"owns {', '.join(_owned(task))}"] * bool(task.owns)
+            yield f"  {task.id:{width}}  {task.values['tier']:12} {task.bound:>9,}  {'; '.join(notes)}".rstrip()
+    yield _spend(plan)
+
+
+def as_mermaid(plan: Plan) -> Iterator[str]:
+    """Nodes are numbered, since an id such as `end` is a keyword there."""
+    yield "flowchart LR"
+    for number, wave in enumerate(waves(plan), 1):
+        yield f'  subgraph wave{number}["Wave {number}"]'
+        for task in wave:
+            lines = [str(task.id), f"{task.values['tier']}, {task.bound:,} tokens", *_owned(task)]
+            yield f'    t{task.index}["{"<br>".join(map(_escape, lines))}"]'
+        yield "  end"
+    for task in plan.tasks:
+        yield from (f"  t{need} --> t{task.index}" for need in dict.fromkeys(plan.graph.needs[task.index]))
+    yield f'  spend(["{_escape(_spend(plan))}"])'
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[^\w ,./-]|_", lambda char: f"#{ord(char[0])};", text)
+
+
+def run_as_text(plan: Plan, report: RunReport) -> Iterator[str]:
+    width = max((len(result.id) for result in report.results), default=0)
+    for result in report.results:
+        cost = f"{result.usage:,} {'measured' if result.basis == MEASURED else 'estimated'}" if result.basis else ""
+        yield f"{result.id:{width}}  {result.status:8}  {cost:>17}  {result.reason or ''}".rstrip()
+    accepted = sum(result.status == "accepted" for result in report.results)
+    yield f"{accepted:,} of {count(len(report.results), 'task')} accepted."
+    limit = f", against an admission limit of {plan.options['capTokens']:,}" if plan.options else ""
+    yield f"Tokens: {report.measured:,} measured and {report.estimated:,} estimated{limit}."
+    if report.usage_detail:
+        yield (
+            "As the adapter splits them: " + ", ".join(f"{n:,} {part}" for part, n in report.usage_detail.items()) + "."
+        )
