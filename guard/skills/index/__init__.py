@@ -1,0 +1,1 @@
+"""The index of the skills on disk, and the library that searches it."""

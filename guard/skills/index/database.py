@@ -1,0 +1,37 @@
+"""SQLite, as both the index and the usage records use it.
+
+The rollback journal is kept in place of WAL, because a WAL database cannot be read in a read-only folder.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+MEMORY = ":memory:"
+_PATIENCE = 120  # seconds; longer than any other process needs to build an index
+_OUTSIDE_CAUSES = ("unable to open", "readonly", "is full", "I/O error", "locked", "permission")
+
+
+def connect(path: str) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+
+
+def create_private(path: str) -> None:
+    """SQLite gives the journal the mode of the file."""
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+@contextmanager
+def writing(db: sqlite3.Connection) -> Iterator[None]:
+    """Takes the write lock first, since SQLite will not wait for it in a transaction that has already read."""
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def is_damage(error: Exception) -> bool:
+    """As opposed to a file that is merely out of reach."""
+    return isinstance(error, sqlite3.DatabaseError) and not any(cause in str(error) for cause in _OUTSIDE_CAUSES)

@@ -1,0 +1,67 @@
+"""The index's part in the hooks. Nothing here may block a commit, or fail a checkout."""
+
+import os
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
+from guard.console import say, warn
+from guard.errors import reason
+from guard.repo.git import Repo
+from guard.repo.scope import Scope
+from guard.repo.snapshot import Snapshot
+from guard.skills.find import ROOT_SKILL_PARTS, Skills
+from guard.skills.index.home import Home
+from guard.text import count, some
+
+if TYPE_CHECKING:
+    from guard.repo.disk import WorkTree
+    from guard.skills.index.indexer import Indexer, Outcome
+    from guard.skills.index.store import Store
+
+
+def _look_at(repo: Repo, index: Snapshot, folders: Collection[str]) -> "WorkTree":
+    from guard.repo.disk import WorkTree
+
+    return WorkTree(repo, [path for folder in folders for path in ([folder] if folder else ROOT_SKILL_PARTS)], index)
+
+
+def before_commit(repo: Repo, skills: Skills, scope: Scope) -> Callable[[], None]:
+    """Sets git looking at the changed skills while they are checked, and returns the step that reindexes them."""
+    home = Home(repo)
+    if not os.path.exists(home.index):
+        return lambda: _report(home, lambda indexer: indexer.update()) if skills.all else None
+    if not (folders := skills.affected(scope)):
+        return lambda: None
+    tree = _look_at(repo, skills.snapshot, folders)
+    return lambda: _report(home, lambda indexer: indexer.update_folders("", folders, tree))
+
+
+def after_checkout(repo: Repo, skills: Skills) -> None:
+    """Looks only at folders that hold or held a skill, so a large repository with few skills stays quick."""
+    home = Home(repo)
+
+    def update(indexer: "Indexer") -> "Outcome":
+        from guard.skills.index.scan import Scan
+
+        def scans(store: "Store") -> list[Scan]:
+            folders = {*skills.all, *store.seen("")}
+            return [Scan(store, "", _look_at(repo, skills.snapshot, folders), folders)] if folders else []
+
+        return indexer.update(scans)
+
+    if skills.all or os.path.exists(home.index):
+        _report(home, update)
+
+
+def _report(home: Home, update: Callable[["Indexer"], "Outcome"]) -> None:
+    from guard.skills.index.indexer import Indexer
+
+    try:
+        outcome = update(Indexer(home))
+    except Exception as error:
+        warn(f"the skill index was not updated: {reason(error)}")
+        return
+    groups = (("reindexed", outcome.changed + outcome.added), ("removed", outcome.removed))
+    said = [f"{verb} {count(len(rows), 'skill')} ({some([row.name for row in rows])})" for verb, rows in groups if rows]
+    if said:
+        say("guard: " + ", ".join(said))

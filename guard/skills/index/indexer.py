@@ -1,0 +1,190 @@
+"""Keeping the index whole and true: building it, bringing it up to date, and replacing a ruined one."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import TypeVar
+
+from guard.console import warn
+from guard.errors import GuardError, UsageError, reason
+from guard.repo.disk import OnDisk
+from guard.skills.index import database
+from guard.skills.index.home import Home
+from guard.skills.index.scan import Difference, Scan, open_tree
+from guard.skills.index.store import REGISTERED, STALE, ForeignError, Row, Store, discard
+from guard.skills.index.usage import Transition, Usage, UsageRecordsError
+
+Value = TypeVar("Value")
+_ATTEMPTS = 3  # another process may replace the same ruined index under us
+
+
+class Outcome:
+    def __init__(self) -> None:
+        self.added: list[Row] = []
+        self.changed: list[Row] = []
+        self.removed: list[Row] = []
+        self.transitions: list[Transition] = []
+        self.total = 0
+        self.broken: list[Row] = []
+
+    def note(self, difference: Difference) -> None:
+        old, new, _ = difference
+        if new and not old:
+            self.added.append(new)
+            self.transitions.append(Transition(new.name, "", (new.state,)))
+        elif old and not new:
+            self.removed.append(old)
+            self.transitions.append(Transition(old.name, old.revision, ("REMOVED",)))
+        elif old and new and old.revision != new.revision:
+            self.changed.append(new)
+            self.transitions += Transition(old.name, old.revision, (STALE,)), Transition(new.name, "", (new.state,))
+        elif old and new and old.files != new.files:
+            self.changed.append(new)
+
+
+class Indexer:
+    def __init__(self, home: Home) -> None:
+        self.home, self.usage = home, Usage(home.usage)
+        self._memory: Store | None = None
+        self._warned = False
+
+    @contextmanager
+    def optional_usage(self) -> Iterator[Usage]:
+        """Trouble with the usage records is said once, and stops nothing."""
+        try:
+            yield self.usage
+        except UsageRecordsError as error:
+            if not self._warned:
+                warn(str(error))
+            self._warned = True
+
+    def sources(self) -> list[str]:
+        """The repository and what is registered. A named index starts with the current repository or folder."""
+        registered = []
+        with self.optional_usage() as usage:
+            registered = usage.sources()
+        if self.home.is_named and registered:
+            return registered
+        return list(dict.fromkeys([self.home.stored(self.home.root), *registered]))
+
+    def read(self, work: Callable[[Store], Value]) -> Value:
+        """Builds a missing index first: in memory, where it cannot be written."""
+
+        def whole(store: Store) -> Value:
+            if not store.is_built():
+                self._update(store, lambda _: [])
+            return work(store)
+
+        if not self._memory:
+            try:
+                return self._with_store(whole)
+            except _OutOfReachError as error:
+                warn(f"{error}; using a temporary one")
+                self._memory = Store(database.MEMORY)
+        return whole(self._memory)
+
+    def update(self, scans: Callable[[Store], Iterable[Scan]] | None = None) -> Outcome:
+        """Runs these scans or, by default and wherever there is no index yet, one of every source."""
+        return self._with_store(lambda store: self._update(store, scans))
+
+    def update_folders(self, source: str, folders: Iterable[str], tree: OnDisk | None = None) -> Outcome:
+        return self.update(lambda store: [Scan(store, source, tree or open_tree(self.home, source), folders)])
+
+    def _with_store(self, work: Callable[[Store], Value]) -> Value:
+        path = self.home.index
+        # A file that the user named is replaced only where our usage records beside it show that it was ours.
+        is_ours = not self.home.is_named or os.path.exists(self.home.usage)
+        try:
+            for attempt in range(1, _ATTEMPTS + 1):
+                try:
+                    database.create_private(path)
+                    with closing(Store(path)) as store:
+                        return work(store)
+                except ForeignError:
+                    discard(path, not self.home.is_named)
+                except sqlite3.Error as error:
+                    if attempt == _ATTEMPTS or "locked" in str(error):
+                        raise
+                    if database.is_damage(error):
+                        discard(path, is_ours)
+                        warn(f"rebuilding the index: {reason(error)}")
+        except (sqlite3.Error, OSError) as error:
+            raise _OutOfReachError(f"cannot write the index {path}: {reason(error)}") from None
+        raise GuardError(f"cannot build the index {path}")
+
+    def _update(self, store: Store, scans: Callable[[Store], Iterable[Scan]] | None) -> Outcome:
+        outcome = Outcome()
+        store.db.execute("PRAGMA synchronous = OFF")  # after a power cut it is rebuilt
+        with database.writing(store.db):
+            if is_new := not store.is_built():
+                store.create()
+            for scan in self._all_scans(store, outcome) if is_new or not scans else scans(store):
+                self._apply(store, scan, outcome)
+        outcome.total = store.db.execute("SELECT count(*) FROM skills").fetchone()[0]
+        outcome.broken = store.rows(f"state = '{REGISTERED}'")
+        if not store.is_memory and (outcome.transitions or is_new):
+            with self.optional_usage() as usage:
+                usage.transitions(outcome.transitions, STALE)
+                for source in store.sources() if is_new and self.home.is_named else ():
+                    usage.set_source(source)
+        return outcome
+
+    def _all_scans(self, store: Store, outcome: Outcome) -> Iterator[Scan]:
+        sources = self.sources()
+        for source in set(store.sources()).difference(sources):
+            for path in store.seen(source):
+                outcome.note(Difference(store.row(path), None))
+                store.remove(path)
+            store.set_stamp(source, None)
+        for source in sources:
+            if not os.path.isdir(self.home.absolute(source)):
+                warn(f"the registered folder {self.home.shown(source)} is missing")
+            yield Scan(store, source, open_tree(self.home, source))
+
+    def _apply(self, store: Store, scan: Scan, outcome: Outcome) -> None:
+        for difference in scan:
+            outcome.note(difference)
+            old, new, text = difference
+            if old and new and old.revision == new.revision:
+                if old != new:
+                    store.refresh(new)
+                continue
+            if old:
+                store.remove(old.path)
+            if new:
+                store.add(new, text)
+        if store.stamp(scan.source) != scan.stamp:
+            store.set_stamp(scan.source, scan.stamp)
+
+    def register(self, path: str) -> Outcome:
+        """A folder that the repository already brings needs no record of its own."""
+        from guard.repo.snapshot import is_within
+        from guard.skills.find import SKILL_FILE
+
+        if not os.path.exists(path):
+            raise UsageError(f"{path} does not exist")
+        if os.path.isfile(path) and os.path.basename(path) != SKILL_FILE:
+            raise UsageError(f"{path} is neither a folder nor a {SKILL_FILE}")
+        source = self.home.stored(os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path) or "."))
+        if not self.home.is_named and not os.path.isabs(source):
+            own = Scan(None, "", open_tree(self.home, ""))
+            if not source or any(is_within(folder, source) for folder in own.skills.all):
+                return self.update()
+        if self.home.is_named and os.path.exists(self.home.index):
+            self._with_store(Store.is_built)  # refuses a stranger's file, before usage records appear beside it
+        self.usage.set_source(source)
+        return self.update()
+
+    def unregister(self, path: str) -> Outcome:
+        source = self.home.stored(os.path.realpath(path))
+        if source not in self.usage.sources():
+            raise UsageError(f"{path} is not registered")
+        if self.home.is_named and self.usage.sources() == [source]:
+            raise UsageError(f"{path} is all that this index holds; delete {self.home.index} and its .usage instead")
+        self.usage.set_source(source, registered=False)
+        return self.update()
+
+
+class _OutOfReachError(GuardError):
+    """The index is not damaged, but cannot be written here."""
