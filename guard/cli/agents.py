@@ -1,0 +1,67 @@
+"""The `guard skills` commands that agents and their harnesses call."""
+
+import sys
+from importlib.util import find_spec
+
+import click
+
+from guard.cli import json_option
+from guard.cli.search import handle
+from guard.cli.skills import with_library
+from guard.console import say, write_json
+from guard.errors import GuardError
+from guard.skills.index import sessions
+from guard.skills.index.library import Library
+from guard.text import count, shell_word, shorten
+
+
+def _require_extra() -> None:
+    if not all(map(find_spec, ("mcp", "starlette", "uvicorn"))):
+        raise GuardError("this needs the extra frugal-guard[serve]; in guard's checkout, run `pip install '.[serve]'`")
+
+
+@click.command()
+@with_library
+def mcp(library: Library) -> None:
+    """Serve search and fetch over MCP, on standard input and output."""
+    _require_extra()
+    from guard.serve.mcp import build
+
+    build(library).run()
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, metavar="N", help="0 picks a free one [8765].")
+@with_library
+def serve(library: Library, port: int) -> None:
+    """Serve search and fetch over HTTP, to this machine alone."""
+    _require_extra()
+    from guard.serve.http import run
+
+    run(library, port)
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["session-start", "skill-mention", "session-end"]))
+@json_option
+@with_library
+def event(library: Library, kind: str, as_json: bool) -> None:
+    """Take an event from an agent's harness, as text or JSON on standard input."""
+    message = sessions.read_message(b"" if sys.stdin.isatty() and kind == "session-end" else sys.stdin.buffer.read())
+    result: object
+    if kind == "session-start":
+        result = hits = sessions.start(library, message)
+        db = f" --db {shell_word(library.home.index)}" * library.home.is_named
+        lines = [f"Skills that may help. Load one with `guard skills fetch ID{db}`:"] * bool(hits)
+        lines += (f"- {shorten(handle(hit), 200)}: {shorten(hit['description'], 200)}" for hit in hits)
+    elif kind == "skill-mention":
+        result = named = sessions.mention(library, message)
+        lines = [f"Recorded a use of {', '.join(named)}."] * bool(named)
+    else:
+        result = summary = sessions.end(library, message)
+        parts = (f"{count(len(names), 'skill')} {verb}" for verb, names in summary.items() if verb != "version")
+        lines = [f"Session ended: {', '.join(parts)}."]
+    if as_json:
+        write_json(result)
+    else:
+        say(*lines)

@@ -1,0 +1,41 @@
+"""`guard scratch`."""
+
+import click
+
+from guard.check import Options
+from guard.cli import json_option
+from guard.console import say, write_json
+from guard.repo.disk import Folder
+from guard.repo.git import Repo
+from guard.repo.snapshot import Snapshot
+from guard.text import count
+
+
+@click.group()
+def scratch() -> None:
+    """Find private scratch in history."""
+
+
+@scratch.command()
+@click.option("--config", "config_file", type=click.Path(), metavar="FILE", help="Use FILE, not .guard.yaml.")
+@json_option
+def audit(config_file: str | None, as_json: bool) -> int:
+    """List every scratch path in any ref's history. Rewrites nothing."""
+    repo = Repo.require("guard scratch audit")
+    from guard.scratch import audit as history
+
+    snapshot = Snapshot.of_commit(repo, repo.head or repo.empty_tree) if repo.bare else Folder(repo.root, ())
+    config = Options(config_file=config_file).config(snapshot)
+    leaks = history.audit(repo, config)
+    steps = history.steps(leaks, config) if leaks else []
+    if as_json:
+        write_json({"version": 1, "scratch": [leak._asdict() for leak in leaks], "steps": steps})
+    elif leaks:
+        for leak in leaks:
+            where = "ON A REMOTE" if leak.on_remote else "local only"
+            say(leak.path, f"    {leak.commit[:12]}  {leak.date[:10]}  {leak.author}  {where}")
+        say("", f"History holds {count(len({leak.path for leak in leaks}), 'scratch path')}. To remove it all:")
+        say(*(f"  {number}. {step}" for number, step in enumerate(steps, 1)))
+    else:
+        say("No ref's history holds scratch.")
+    return int(bool(leaks))

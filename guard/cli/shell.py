@@ -1,0 +1,58 @@
+"""`guard skills shell`: the same commands at a prompt."""
+
+import shlex
+import sys
+from contextlib import suppress
+
+import click
+
+from guard.cli import invoke
+from guard.cli.skills import skills, with_library
+from guard.console import say, warn
+from guard.errors import GuardError, reason
+from guard.skills.index.library import Library
+
+_NOT_HERE = ("shell", "serve", "mcp", "event")
+
+
+@click.command()
+@with_library
+def shell(library: Library) -> None:
+    """Use these commands at a prompt."""
+    if is_terminal := sys.stdin.isatty():
+        with suppress(ImportError):  # Windows has none
+            import readline  # noqa: F401
+    _run(library, ["stats"])
+    say("Type `help` for the commands, and `quit` to leave.")
+    while True:
+        try:
+            words = _split(input("skills> " * is_terminal))
+            if words[:1] in (["quit"], ["exit"]):
+                return
+            if words:
+                _run(library, [*words[1:2], "--help"] if words[0] == "help" else words)
+        except EOFError:
+            return
+        except KeyboardInterrupt:
+            if not is_terminal:
+                raise
+            say("")
+
+
+def _split(line: str) -> list[str]:
+    try:
+        return shlex.split(line)
+    except ValueError:  # an apostrophe in a query
+        return line.split()
+
+
+def _run(library: Library, words: list[str]) -> None:
+    if words[0] in _NOT_HERE:
+        warn(f"`{words[0]}` does not run inside the shell")
+        return
+    if words[0] == "status" and library.home.is_named:
+        words = ["status", "--db", library.home.index, *words[1:]]
+    try:
+        invoke(skills, words, "", obj=library)
+    except (GuardError, OSError) as error:
+        warn(reason(error))

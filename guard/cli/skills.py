@@ -1,0 +1,44 @@
+"""`guard skills`, and what its commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from guard.cli import LazyGroup
+
+if TYPE_CHECKING:
+    from guard.skills.index.library import Library
+
+_COMMANDS = {
+    **dict.fromkeys(("index", "register", "unregister", "deprecate", "archive", "restore"), "indexing"),
+    **dict.fromkeys(("lock", "status"), "drift"),
+    **dict.fromkeys(("search", "fetch", "use", "stats", "graveyard"), "search"),
+    **dict.fromkeys(("serve", "mcp", "event"), "agents"),
+    "shell": "shell",
+}
+
+skills = LazyGroup("skills", _COMMANDS, "Index, lock, search and fetch skills.")
+
+db_option = click.option("--db", type=click.Path(dir_okay=False), metavar="FILE", help="Keep the index in FILE.")
+
+
+def with_library(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    """Adds --db, and passes the library first. Inside the shell, that is the shell's own."""
+
+    @db_option
+    @wraps(command)
+    def opened(db: str | None, **arguments: Any) -> int | None:
+        shared: Library | None = click.get_current_context().obj
+        return command(shared if shared and db is None else open_library(db), **arguments)
+
+    return opened
+
+
+def open_library(db: str | None) -> "Library":
+    from guard.repo.git import Repo
+    from guard.skills.index.home import Home
+    from guard.skills.index.library import Library
+
+    return Library(Home(Repo.find(), db))
