@@ -18,6 +18,10 @@ def main(argv: list[str]) -> int:
             from guard import hook
 
             return hook.main(argv[1:])
+        if _reads_work_tree(argv):  # git lists it in the time that click takes to import
+            from guard.repo.disk import look_ahead
+
+            look_ahead()
         from guard import cli
 
         return cli.main(argv)
@@ -35,6 +39,12 @@ def main(argv: list[str]) -> int:
     with suppress(OSError):
         warn(message)
     return code
+
+
+def _reads_work_tree(argv: list[str]) -> bool:
+    """Only a guess, which costs a little time if it is wrong."""
+    likely = argv[:1] == ["check"] or argv[:2] in (["skills", "index"], ["skills", "status"], ["skills", "lock"])
+    return likely and not any(word.startswith(("--staged", "--range", "--db", "--help")) for word in argv)
 
 
 def run() -> NoReturn:

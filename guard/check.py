@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
+from typing import Any
 
 from guard import config as configs
 from guard.config import Config
@@ -11,7 +12,7 @@ from guard.plans import check as plans
 from guard.plans.find import MAX_SIZE, may_be_plan
 from guard.repo.scope import Scope
 from guard.repo.snapshot import Snapshot
-from guard.rule import Raised
+from guard.rule import Raised, Rule
 from guard.scratch import check as scratch
 from guard.skills.check import SkillCheck
 from guard.skills.find import Skills
@@ -44,7 +45,12 @@ class Options:
 def check(scope: Scope, options: Options, config: Config | None = None) -> Report:
     config = config or options.config(scope.snapshot)
     raised: list[Raised] = []
-    skills, plan_count = SkillCheck(Skills(scope.snapshot, config), scope), 0
+    configured = {rule_id for _, rule_id, _, _ in config.levels}
+
+    def is_wanted(rule: Rule[Any]) -> bool:
+        return options.strict or not rule.strict_only or rule.id in configured
+
+    skills, plan_count = SkillCheck(Skills(scope.snapshot, config), scope, is_wanted), 0
     if "skills" in options.only:
         raised += skills
     if "scratch" in options.only:

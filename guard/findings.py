@@ -1,7 +1,7 @@
 """What rules yield, and what the engine makes of it."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from guard.source import BOM, Source
 
@@ -28,6 +28,12 @@ class Problem(NamedTuple):
     column: int | None = None
     edits: tuple[Edit, ...] = ()
     path: str = ""
+
+    @classmethod
+    def from_plain(cls, fields: Sequence[Any], path: str) -> "Problem":
+        """Back from JSON, which has made lists of the tuples."""
+        message, hint, line, column, edits, _ = fields
+        return cls(message, hint, line, column, tuple(Edit(*edit) for edit in edits), path)
 
 
 class Finding(NamedTuple):

@@ -10,7 +10,7 @@ from guard.findings import Report
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
 from guard.repo.staged import Staged
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import LOCK_FILE, Skills, is_skill_file
 from guard.skills.index import hooks as index
 from guard.text import decode, quoted, shell_word
 
@@ -74,6 +74,9 @@ def _runner(options: Options) -> int:
 
 def _commit(repo: Repo, options: Options, hook: str) -> int:
     staged = Staged(repo)
+    if any(map(is_skill_file, staged.differences)):  # import what that needs while git is still listing the index
+        import guard.skills.examine
+        import guard.skills.index.indexer  # noqa: F401
     config = options.config(staged.snapshot)
     skills = Skills(staged.snapshot, config)
     reindex = "skills" in options.only and index.before_commit(

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 
 BOM = "\ufeff"
 
@@ -36,7 +37,9 @@ class Source:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self.text))]
+        """Lines end with LF, CRLF or a lone CR."""
+        text = re.sub(r"\r(?!\n)", "\n", self.text) if "\r" in self.text else self.text
+        return [0, *accumulate([len(line) + 1 for line in text.split("\n")[:-1]])]
 
     def place(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)

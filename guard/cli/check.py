@@ -11,7 +11,7 @@ from guard.cli import json_option
 from guard.errors import UsageError
 from guard.files import relative_to
 from guard.findings import Report
-from guard.repo.disk import Folder, WorkTree
+from guard.repo.disk import Folder, WorkTree, work_tree
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
 from guard.report import FORMATS, show_as
@@ -126,7 +126,7 @@ def _is_nested(repo: Repo, folder: str) -> bool:
 def _on_disk(repo: Repo | None, root: str, named: list[str]) -> Scope:
     if not repo:
         return Scope(Folder(root, sorted({path.partition("/")[0] for path in named}) or [""]), named or None)
-    tree = WorkTree(repo)
+    tree = work_tree(repo)
     # Passing an ignored path that was asked for by name would be a pass without a check.
     ignored = [path for path in named if path and not (tree.get(path) or tree.is_folder(path))]
     return Scope(WorkTree(repo, forced=ignored) if ignored else tree, named or None)

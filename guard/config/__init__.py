@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from guard.errors import UsageError, reason
 from guard.files import read_limited
-from guard.repo.snapshot import Entry, Snapshot
+from guard.repo.listing import Entry
+from guard.repo.snapshot import Snapshot
 
 NAME = ".guard.yaml"
 MAX_SIZE = 1 << 20

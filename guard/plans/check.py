@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from guard.config import Config
 from guard.plans.find import find_plans
+from guard.repo.listing import LINK
 from guard.repo.scope import Scope
-from guard.repo.snapshot import LINK, is_within
+from guard.repo.snapshot import is_within
 from guard.rule import Raised, apply
 
 if TYPE_CHECKING:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from guard.config import Config, matches
+from guard.repo.listing import Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import Entry, Snapshot
+from guard.repo.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from guard.plans.model import Plan

@@ -1,5 +1,6 @@
 """Reading many blobs through one `git cat-file`."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from guard.errors import GuardError
@@ -13,7 +14,7 @@ def read_blobs(repo: Repo, oids: Sequence[str], limit: int) -> Iterator[bytes | 
     """Each blob's bytes in order, or None for one larger than `limit`."""
     done = 0
     while done < len(oids):
-        call = repo.idle_readers.pop() if repo.idle_readers else repo.start("cat-file", "--batch", piped=True)
+        call = repo.idle_readers.pop(os.getpid(), None) or repo.start("cat-file", "--batch", piped=True)
         requests, replies = call.process.stdin, call.process.stdout
         assert requests and replies
         asked = done
@@ -39,7 +40,7 @@ def read_blobs(repo: Repo, oids: Sequence[str], limit: int) -> Iterator[bytes | 
             if replies.read(1) != b"\n":
                 raise _unreadable(call, oids[done - 1])
             if done == len(oids):
-                repo.idle_readers.append(call)
+                repo.idle_readers[os.getpid()] = call
             yield data
 
 

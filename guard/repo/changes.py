@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from guard.repo.snapshot import Entry
+from guard.repo.listing import Entry
 from guard.text import decode
 
 # Submodules are named here because `diff.ignoreSubmodules` and .gitmodules could otherwise hide one.

@@ -12,7 +12,8 @@ from guard.errors import GuardError
 from guard.files import read_limited
 from guard.repo.changes import parse_raw
 from guard.repo.git import Repo
-from guard.repo.snapshot import EXECUTABLE, FILE, LINK, SUBMODULE, Entry, Snapshot, is_within, join
+from guard.repo.listing import EXECUTABLE, FILE, LINK, SUBMODULE, Entry, Listing
+from guard.repo.snapshot import Snapshot, is_within, join
 from guard.text import decode, encode
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Folder(OnDisk):
         self._walked = walked
 
     @cached_property
-    def listing(self) -> bytes:
+    def listing(self) -> Listing:
         found: dict[str, Entry | None] = {path: self._stat(path) for path in self._walked}
         todo = [path for path in self._walked if self.is_folder(path)]
         while todo:
@@ -92,7 +93,7 @@ class Folder(OnDisk):
                     found[path] = self._stat(path)
                 elif child.name != ".git":
                     todo.append(path)
-        return Snapshot(None).patched(found)
+        return self._given.patched(found)
 
     def get(self, path: str) -> Entry | None:
         return self._stat(path) if self.is_folder(path.rpartition("/")[0]) else None
@@ -170,8 +171,8 @@ class WorkTree(OnDisk):
         return self.repo.words("config", "--type=bool", "--default=true", "core.fileMode") == ["true"]
 
     @cached_property
-    def listing(self) -> bytes:
-        return self.index.patched(self.unstaged)
+    def listing(self) -> Listing:
+        return self.index.listing.patched(self.unstaged)
 
     def tracks(self, path: str) -> bool:
         return self.index.get(path) is not None
@@ -194,6 +195,20 @@ class WorkTree(OnDisk):
         return [oids[entry] for entry in entries]
 
 
+_started: dict[str, WorkTree] = {}
+
+
+def look_ahead() -> None:
+    """Sets git listing the current working tree, for the next `work_tree`. Any error will come again there."""
+    with suppress(GuardError, OSError):
+        if repo := Repo.find():
+            _started[repo.root] = WorkTree(repo)
+
+
+def work_tree(repo: Repo) -> WorkTree:
+    return _started.pop(repo.root, None) or WorkTree(repo)
+
+
 def on_disk(repo: Repo | None) -> OnDisk:
     """The repository's working tree or, outside git, the current folder."""
-    return WorkTree(repo) if repo else Folder(os.getcwd())
+    return work_tree(repo) if repo else Folder(os.getcwd())

@@ -32,13 +32,21 @@ class Call:
         self.name = args[0]
         pipe = subprocess.PIPE
         feed = pipe if piped else subprocess.DEVNULL
+        # A pipe holds 64 KiB and then stops git until we read. Linux has files in memory, which let it finish.
+        self._spool = os.memfd_create("git") if hasattr(os, "memfd_create") and not piped else None
         try:
-            self.process = subprocess.Popen(("git", *args), cwd=cwd, env=env, stdin=feed, stdout=pipe, stderr=pipe)
+            self.process = subprocess.Popen(
+                ("git", *args), cwd=cwd, env=env, stdin=feed, stdout=self._spool or pipe, stderr=pipe
+            )
         except FileNotFoundError:
             raise GuardError("git is not on PATH, so nothing was checked") from None
 
     def finish(self, data: bytes | None = None) -> tuple[int, bytes, str]:
         out, err = self.process.communicate(data)
+        if self._spool:
+            with open(self._spool, "rb", buffering=0) as spool:
+                spool.seek(0)
+                out = spool.read()
         return self.process.returncode, out, decode(err).strip()
 
     def output(self, data: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
@@ -54,7 +62,7 @@ class Repo:
         self.git_dir, self.common_dir, self.hash_name, *head = facts
         self.head = head[0] if head else None  # there is none before the first commit
         self.empty_tree, self.empty_blob = _EMPTY_TREE[self.hash_name], _EMPTY_BLOB[self.hash_name]
-        self.idle_readers: list[Call] = []
+        self.idle_readers: dict[int, Call] = {}  # by process id, since a forked child must not share one
 
     @classmethod
     def find(cls, folder: str = ".", foreign: bool = False) -> "Repo | None":

@@ -4,7 +4,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from guard.repo.changes import Changes
-from guard.repo.snapshot import Entry, Snapshot
+from guard.repo.listing import Entry
+from guard.repo.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from guard.repo.history import History
@@ -48,5 +49,5 @@ class Scope:
     def ending(self, *suffixes: str) -> list[Entry]:
         """The entries in scope whose paths end so, in any letter case."""
         if self.is_whole:
-            return [entry for suffix in suffixes for entry in self.snapshot.containing(suffix + "\0")]
+            return self.snapshot.ending(*suffixes)
         return [entry for path, entry in self._touched.items() if path.lower().endswith(suffixes)]

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from guard.repo.changes import RAW_DIFF, Change, Changes, in_all, parse_raw
 from guard.repo.git import Call, Repo
-from guard.repo.snapshot import Entry, Snapshot
+from guard.repo.listing import Entry
+from guard.repo.snapshot import Snapshot
 
 
 class Staged:
@@ -20,9 +21,14 @@ class Staged:
         return self.repo.start("diff-index", "--cached", *RAW_DIFF, *options, base, "--")
 
     @cached_property
+    def differences(self) -> Changes:
+        """As git reports them against HEAD, which it does well before it has listed the index."""
+        return _by_path(self._diff)
+
+    @cached_property
     def _read(self) -> tuple[Snapshot, Changes]:
         snapshot = Snapshot(self.repo, self._listing.output())
-        changes = _by_path(self._diff)
+        changes = dict(self.differences)
         corrections: dict[str, Entry | None] = {}
         # `git add -N` shows as an empty file, but is not committed.
         if empty := [path for path, change in changes.items() if change.oid == self.repo.empty_blob]:
@@ -30,9 +36,9 @@ class Staged:
             corrections = {path: None for path in empty if path not in changes or changes[path].is_deletion}
         # Of a path that is still in conflict, the side that is coming in counts.
         for path in [path for path, change in changes.items() if change.status == "U"]:
-            corrections[path] = side = [entry for entry in snapshot.containing(path + "\0") if entry.path == path][-1]
+            corrections[path] = side = [entry for entry in snapshot.ending(path) if entry.path == path][-1]
             changes[path] = Change(path, "U", side.mode, side.oid, changes[path].before)
-        return Snapshot(self.repo, snapshot.patched(corrections)), changes
+        return Snapshot(self.repo, snapshot.listing.patched(corrections).raw), changes
 
     @property
     def snapshot(self) -> Snapshot:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 
 from guard.config import NAME as CONFIG_NAME
 from guard.config import SCRATCH, Config
+from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import LINK, Entry, Snapshot, join
+from guard.repo.snapshot import Snapshot, join
 from guard.rule import Raised, apply
 from guard.scratch import rules
 from guard.scratch.rules import Brought, Pointer, Scratch
@@ -31,7 +32,7 @@ def scratch_at(config: Config, path: str) -> Scratch | None:
 
 def check(scope: Scope, config: Config, is_plan: Callable[[str, bytes], bool]) -> Iterator[Raised]:
     snapshot = scope.snapshot
-    paths = {entry.path for needle in needles(config) for entry in snapshot.containing(needle)}
+    paths = {entry.path for entry in snapshot.listing.containing(*needles(config))}
     present = [scratch for path in sorted(paths) if (scratch := scratch_at(config, path))]
     if scope.changes is None:
         yield from _on_disk(snapshot, [scratch for scratch in present if scope.touches(scratch.path)])

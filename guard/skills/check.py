@@ -2,25 +2,31 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from guard.findings import Problem
+from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import LINK, Entry, join, parents
-from guard.rule import Raised, apply
-from guard.skills.find import Skills, folder_of
+from guard.repo.snapshot import join, parents
+from guard.rule import Raised, Rule, apply
+from guard.skills.find import SKILL_FILE, Skills, folder_of
 
 if TYPE_CHECKING:
     from guard.skills.facts import Examiner, Facts
+
+_FEW = 20  # earlier versions that are quicker to parse than the names of a whole library are to look up
 
 
 class SkillCheck:
     """Iterate for the problems. A commit that touches no skill imports no parser and no database."""
 
-    def __init__(self, skills: Skills, scope: Scope) -> None:
+    def __init__(self, skills: Skills, scope: Scope, is_wanted: Callable[[Rule[Any]], bool]) -> None:
+        self.is_wanted = is_wanted
         self.skills, self.scope, self.snapshot = skills, scope, scope.snapshot
         self.checked: set[str] = set()
+        self._existing: dict[str | None, bool] = {}
 
     @cached_property
     def examiner(self) -> "Examiner":
@@ -44,17 +50,20 @@ class SkillCheck:
         from guard.skills.place_rules import RULES, Placed
 
         by_id = {rule.id: rule for rule in FILE_RULES}
-        files = {folder: self.snapshot.follow(entry) for folder, entry in edited.items()}
-        known = self.examiner.facts(filter(None, files.values()))
-        namesakes = self._namesakes(edited)
+        files = {folder: file for folder, entry in edited.items() if (file := self.snapshot.follow(entry))}
+        known = self.examiner.facts(files.values())
+        namesakes = self._namesakes({folder: known[file].name for folder, file in files.items() if folder})
         for folder, entry in edited.items():
-            file, link = files[folder], self.snapshot.target(entry) if entry.mode == LINK else None
-            if file:
+            link = self.snapshot.target(entry) if entry.mode == LINK else None
+            if file := files.get(folder):
                 facts = known[file]
-                dead = list(self._dead_links(folder, file, facts))
-                twins = [other for other in namesakes.get((folder_of(folder), facts.name), ()) if other != folder]
-                skill = Placed(folder, entry.path, facts.name, facts.name_place, link, None, folder and twins, dead)
-                yield from ((by_id[rule], each._replace(path=file.path)) for rule, each in facts.problems())
+                dead = list(self._dead_links(folder, file, facts)) if facts.links else ()
+                skill = Placed(
+                    folder, entry.path, facts.name, facts.name_place, link, None, namesakes.get(folder, ()), dead
+                )
+                for rule, *problem in facts.raised:
+                    if self.is_wanted(by_id[rule]):
+                        yield by_id[rule], Problem.from_plain(problem, file.path)
             else:
                 skill = Placed(folder, entry.path, link=link, link_fault=self._link_fault(entry))
             yield from apply(RULES, skill, (file or entry).path)
@@ -68,44 +77,56 @@ class SkillCheck:
             return "lies outside the repository"
         return None if self.snapshot.in_submodule(target) else "is not a file of the repository"
 
-    def _namesakes(self, edited: dict[str, Entry]) -> dict[tuple[str, str | None], list[str]]:
-        """The skills beside the edited ones, by parent folder and name. A few stand for a crowd."""
-        near = set(map(folder_of, edited))
-        siblings = {
+    def _namesakes(self, names: dict[str, str | None]) -> dict[str, list[str]]:
+        """For each of these skills, others of its name under its parent folder. A few stand for a crowd."""
+        renamed = self._newly_named(names) if len(names) < _FEW else list(names)
+        near = set(map(folder_of, renamed))
+        others = {
             folder: file
-            for folder, entry in self.skills.all.items()
-            if folder and folder_of(folder) in near and (file := self.snapshot.follow(entry))
+            for folder, entry in (self.skills.all if renamed else {}).items()
+            if folder and folder not in names and folder_of(folder) in near and (file := self.snapshot.follow(entry))
         }
         groups: dict[tuple[str, str | None], list[str]] = defaultdict(list)
-        for folder, name in zip(siblings, self.examiner.names(list(siblings.values())), strict=True):
-            if len(group := groups[folder_of(folder), name]) < 4:
+        for folder, name in (*names.items(), *zip(others, self.examiner.names(list(others.values())), strict=True)):
+            if name and len(group := groups[folder_of(folder), name]) < 4:
                 group.append(folder)
-        return groups
+        crowds = {folder: groups[folder_of(folder), names[folder]] for folder in renamed}
+        clashing = self._newly_named({folder: names[folder] for folder, group in crowds.items() if len(group) > 1})
+        return {folder: [other for other in crowds[folder] if other != folder] for folder in clashing}
+
+    def _newly_named(self, names: dict[str, str | None]) -> list[str]:
+        """An edit that keeps a skill's name brings no clash, so most commits need not read the names of the rest."""
+        if not (changes := self.scope.changes):
+            return list(names)
+        earlier = {
+            folder: [entry for entry in change.before if entry.is_file]
+            for folder in names
+            if (change := changes.get(join(folder, SKILL_FILE)))
+        }
+        known = self.examiner.facts(entry for entries in earlier.values() for entry in entries)
+        return [
+            folder for folder, name in names.items() if all(known[old].name != name for old in earlier.get(folder, ()))
+        ]
 
     def _dead_links(self, folder: str, file: Entry, facts: "Facts") -> Iterator[tuple[str, int, int, str | None]]:
-        for target, line, column in facts.links:
-            paths = list(self._paths(target, folder, file))
-            if not any(map(self._exists, paths)):
-                lowered = posixpath.normpath(paths[0]).lower()
-                other = (entry.path for entry in self.skills.files(folder) if entry.path.lower() == lowered)
-                yield target, line, column, next((path.removeprefix(folder + "/") for path in other), None)
-
-    def _paths(self, target: str, folder: str, file: Entry) -> Iterator[str]:
-        """A linked SKILL.md may mean its targets from either of its folders."""
-        from guard.skills.links import spellings
-
-        return (
-            join(start, name) for start in dict.fromkeys([folder, folder_of(file.path)]) for name in spellings(target)
-        )
+        targets = {target for target, _, _ in facts.links}
+        if dead := {target for target in targets if not any(map(self._exists, _paths(target, folder, file)))}:
+            names = (entry.path.removeprefix(folder + "/") for entry in self.skills.files(folder))
+            by_lower_case = {name.lower(): name for name in names}
+            for target, line, column in facts.links:
+                if target in dead:
+                    yield target, line, column, by_lower_case.get(target.lower().removeprefix("./"))
 
     def _exists(self, path: str) -> bool:
         """Also true where guard cannot tell."""
         if (entry := self.snapshot.get(path)) and entry.is_file:
             return True
-        real = self.snapshot.resolve(path)
-        return real is None or bool(
-            self.snapshot.get(real) or self.snapshot.is_folder(real) or self.snapshot.in_submodule(real)
-        )
+        if (real := self.snapshot.resolve(path)) not in self._existing:
+            snapshot = self.snapshot
+            self._existing[real] = bool(
+                not real or snapshot.get(real) or snapshot.is_folder(real) or snapshot.in_submodule(real)
+            )
+        return self._existing[real]
 
     @cached_property
     def _gone(self) -> set[str]:
@@ -129,6 +150,16 @@ class SkillCheck:
         for folder, file in others.items():
             if file and known[file].links:
                 dead = self._dead_links(folder, file, known[file])
-                if broken := [link for link in dead if any(map(broke, self._paths(link[0], folder, file)))]:
+                if broken := [link for link in dead if any(map(broke, _paths(link[0], folder, file)))]:
                     self.checked.add(folder)
                     yield from apply([broken_link], Placed(folder, file.path, dead_links=broken), file.path)
+
+
+def _paths(target: str, folder: str, file: Entry) -> list[str]:
+    """What a link may mean: with or without its escapes and, in a linked SKILL.md, from either of its folders."""
+    names = [target]
+    if "%" in target:
+        from urllib.parse import unquote
+
+        names.append(unquote(target))
+    return [join(start, name) for start in {folder, folder_of(file.path)} for name in names]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from guard import config
 from guard.errors import GuardError
+from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import LINK, Entry, is_within
+from guard.repo.snapshot import is_within
 from guard.rule import Raised, apply
 from guard.skills.find import LOCK_FILE, Skills
 

@@ -5,8 +5,9 @@ import re
 from functools import cached_property
 
 from guard.config import Config
+from guard.repo.listing import SUBMODULE, Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import SUBMODULE, Entry, Snapshot, join, parents
+from guard.repo.snapshot import Snapshot, join, parents
 from guard.text import decode
 
 SKILL_FILE = "SKILL.md"
@@ -37,8 +38,8 @@ class Skills:
     @cached_property
     def all(self) -> dict[str, Entry]:
         """Each skill's folder and its SKILL.md."""
-        found = self.snapshot.named(SKILL_FILE)
-        return {folder_of(entry.path): entry for entry in found if self._counts(entry)}
+        found = self.snapshot.ending("skill.md")
+        return {folder_of(entry.path): entry for entry in found if is_skill_file(entry.path) and self._counts(entry)}
 
     def _counts(self, entry: Entry) -> bool:
         return entry.mode != SUBMODULE and not self.config.hides(entry.path)

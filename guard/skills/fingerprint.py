@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from guard.repo.snapshot import Entry
+from guard.repo.listing import Entry
 from guard.skills.find import Skills
 from guard.text import encode
 

@@ -1,5 +1,6 @@
 """Reading a SKILL.md: its frontmatter as a tree, and the true cause of anything that stands in the way."""
 
+import hashlib
 import re
 
 from guard import yamlfile
@@ -56,6 +57,19 @@ class SkillFile:
         """Empty if the frontmatter gives none, and None if that cannot be told."""
         node = self.get("name")
         return None if self.root is None or (node and node.kind in (MAPPING, LIST)) else self.text("name")
+
+    @property
+    def description_digest(self) -> str:
+        return hashlib.sha256(self.text("description").encode()).hexdigest()[:16]
+
+    @property
+    def granted_tools(self) -> str:
+        """`allowed-tools` as JSON, or "" if there is none."""
+        if not (node := self.get("allowed-tools")):
+            return ""
+        import json
+
+        return json.dumps(node.plain())
 
     def place(self, key: str) -> tuple[int, int]:
         """Where a field's value starts."""

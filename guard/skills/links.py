@@ -1,12 +1,14 @@
 """The links in a skill's body that name a file of the repository."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
 
 from guard.source import Source
 
 # Most bodies have no relative link, and are not worth parsing.
-_MAY_LINK = re.compile(r"\](?:\((?!https?:|#)|:)")
+_MAY_LINK = re.compile(r"\](?:\((?!https?:|#)|:(?!\s*https?:))")
 _OWN_FOLDER = r"(?i)^(\./)?(\$?\{+ *(base_?dir|(\w+_)?skill[_-]?(dir|root|path)) *\}+|\$(\w+_)?SKILL_(DIR|ROOT|PATH))/"
 _ELSEWHERE = r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(-\d+)?$)|[/~@]|www\.|[\w.-]+\.(com|org|net|io|dev|ai)(/|$)"
 _PLACEHOLDER = (
@@ -25,8 +27,9 @@ def find_links(source: Source, body_start: int) -> Iterator[tuple[str, int, int]
     raw = body.encode()  # the parser counts bytes
     byte, offset = 0, body_start
     options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
-    for event, span in pyromark.events_with_range(body, options=options):
-        if type(event) is dict and type(tag := event.get("Start")) is dict:
+    events: Iterable[tuple[Any, Any]] = pyromark.events_with_range(body, options=options)
+    for event, span in events:
+        if "Start" in event and type(tag := event["Start"]) is dict:
             link = tag.get("Link") or tag.get("Image")
             if link and link["link_type"] != "Email" and (target := _as_path(link["dest_url"])):
                 offset += len(raw[byte : span["start"]].decode())
@@ -34,6 +37,7 @@ def find_links(source: Source, body_start: int) -> Iterator[tuple[str, int, int]
                 yield target, *source.place(offset)
 
 
+@lru_cache(maxsize=4096)
 def _as_path(url: str) -> str | None:
     if url.startswith(("http:", "https:", "#")):
         return None
@@ -42,12 +46,3 @@ def _as_path(url: str) -> str | None:
     if re.match(_ELSEWHERE, path) or re.search(_PLACEHOLDER, path):
         return None
     return re.sub(r":\d+(-\d+)?$", "", path)
-
-
-def spellings(target: str) -> list[str]:
-    """The file names that a target may mean."""
-    if "%" not in target:
-        return [target]
-    from urllib.parse import unquote
-
-    return [unquote(target), target]

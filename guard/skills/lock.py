@@ -11,7 +11,8 @@ from contextlib import suppress
 
 from guard.errors import GuardError
 from guard.files import file_inside, read_limited, write_atomically
-from guard.repo.snapshot import Entry, Snapshot, join
+from guard.repo.listing import Entry
+from guard.repo.snapshot import Snapshot, join
 from guard.skills.facts import Examiner
 from guard.skills.find import LOCK_FILE, SKILL_FILE, Skills
 from guard.skills.fingerprint import Fingerprint, fingerprints

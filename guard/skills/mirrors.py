@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from guard.repo.snapshot import LINK, is_within, join
+from guard.repo.listing import LINK
+from guard.repo.snapshot import is_within, join
 from guard.skills.find import SKILL_FILE, Skills
-
-CLIENT_FOLDER = r"(?s)((?:.*/)?)\.[^/]+/skills(?=/|$)"
 
 
 class Mismatch(NamedTuple):
@@ -23,7 +22,7 @@ def mismatches(skills: Skills, touched: set[str] | None) -> Iterator[Mismatch]:
     declared = skills.config.mirrors
     for roots, is_declared in [
         *((roots, True) for roots in declared),
-        *((roots, False) for roots in _siblings(skills)),
+        *((roots, False) for roots in _siblings(skills, touched)),
     ]:
         copies = {root: _members(skills, root) for root in roots}
         for name in sorted({name for members in copies.values() for name in members}):
@@ -47,13 +46,18 @@ def _real(skills: Skills, root: str, name: str) -> str:
     return skills.snapshot.resolve(join(root, name)) or root
 
 
-def _siblings(skills: Skills) -> Iterator[Sequence[str]]:
+def _siblings(skills: Skills, touched: set[str] | None) -> Iterator[Sequence[str]]:
     """Folders such as `.claude/skills` and `.agents/skills` that share a parent."""
+    links = [link.path for link in skills.snapshot.links]
     roots: dict[str, set[str]] = defaultdict(set)
-    for path in (*skills.all, *(link.path for link in skills.snapshot.links)):
-        if (path.startswith(".") or "/." in path) and (client := re.match(CLIENT_FOLDER, path)):
+    if touched is None or any(map(_client_folder, (*touched, *links))):
+        for client in filter(None, map(_client_folder, (*skills.all, *links))):
             roots[client[1]].add(client[0])
     return (sorted(group) for group in roots.values() if len(group) > 1)
+
+
+def _client_folder(path: str) -> re.Match[str] | None:
+    return re.match(r"(?s)((?:.*/)?)\.[^/]+/skills(?=/|$)", path) if "/." in "/" + path else None
 
 
 def _members(skills: Skills, root: str) -> dict[str, str]:

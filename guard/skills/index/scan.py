@@ -11,9 +11,10 @@ from guard import config
 from guard.console import with_progress
 from guard.errors import reason
 from guard.files import file_inside, read_limited
-from guard.repo.disk import Folder, OnDisk, WorkTree
+from guard.repo.disk import Folder, OnDisk, WorkTree, work_tree
 from guard.repo.git import Repo
-from guard.repo.snapshot import LINK, Entry, join
+from guard.repo.listing import LINK, Entry
+from guard.repo.snapshot import join
 from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
 from guard.skills.fingerprint import digests
 from guard.skills.index.home import Home
@@ -55,7 +56,7 @@ def signature(path: str) -> str | None:
 def open_tree(home: Home, source: str) -> OnDisk:
     root = home.absolute(source)
     if home.repo and root == home.repo.root:
-        return WorkTree(home.repo)
+        return work_tree(home.repo)
     repo = os.path.exists(os.path.join(root, ".git")) and Repo.find(root, foreign=True)
     return WorkTree(repo) if repo else Folder(root, [""] if os.path.isdir(root) else [])
 
@@ -103,7 +104,7 @@ class Scan:
     def _stamp(self) -> str:
         if not isinstance(self.tree, WorkTree):
             return ""
-        digest = hashlib.sha1(self.tree.index.listing)
+        digest = hashlib.sha1(self.tree.index.listing.raw)
         for path, entry in self.tree.unstaged.items():
             if (stat := entry and signature(os.path.join(self.tree.root, path))) == "" or (entry and not entry.is_file):
                 return ""
@@ -128,7 +129,6 @@ class Scan:
         revision = revision_of(data)
         if old and old.revision == revision:
             return Difference(old, old._replace(source=self.source, stat=now.stat, files=now.files))
-        from guard.skills.facts import description_digest, granted_tools
         from guard.skills.frontmatter import SkillFile
         from guard.skills.index.terms import searchable
 
@@ -142,7 +142,7 @@ class Scan:
         state = REGISTERED if problem else marked if marked in (DEPRECATED, ARCHIVED) else INDEXED
         row = Row(
             path, self.source, now.stat, revision, now.files, name, state, problem, file.name or "",
-            description_digest(file), granted_tools(file), description,
+            file.description_digest, file.granted_tools, description,
         )  # fmt: skip
         summary = f"{description} {file.text('when_to_use')}"
         return Difference(old, row, None if problem else Searchable(*map(searchable, (name, summary, file.body))))

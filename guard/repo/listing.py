@@ -1,0 +1,113 @@
+"""A list of files in the form of `git ls-files -sz`: records of `MODE OID 0<tab>PATH`, in byte order of the path.
+
+It is searched as it is. A Python object for each of 200,000 files would take longer than a whole hook may.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from guard.text import decode, encode
+
+FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+_BLOCK = 1 << 14  # only the blocks that a lookup lands in are split into records
+_STRETCH = 1 << 16  # what a search lowers at a time
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str  # empty for a file that git has not hashed yet
+    path: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode in (FILE, EXECUTABLE)
+
+
+class Listing:
+    def __init__(self, raw: bytes, oid_length: int) -> None:
+        self.raw = raw
+        self._unhashed = "0" * oid_length
+        self._path_at = oid_length + 10
+        self._blocks: dict[int, tuple[list[bytes], list[int]]] = {}
+
+    def _entries(self, raw: bytes) -> list[Entry]:
+        at, unhashed, make = self._path_at, self._unhashed, tuple.__new__
+        records = decode(raw).split("\0")[:-1]
+        return [make(Entry, (r[:6], "" if (oid := r[7 : at - 3]) == unhashed else oid, r[at:])) for r in records]
+
+    def _cuts(self, size: int) -> list[int]:
+        """Record boundaries about `size` apart, from the start to the end."""
+        inner = (self.raw.index(b"\0", at) + 1 for at in range(size, len(self.raw), size))
+        return sorted({0, *inner, len(self.raw)})
+
+    @cached_property
+    def _directory(self) -> tuple[list[int], list[bytes]]:
+        """Where each block starts, and its first path."""
+        starts = self._cuts(_BLOCK)
+        return starts, [self.raw[at + self._path_at : self.raw.index(b"\0", at)] for at in starts[:-1]]
+
+    def _offset(self, path: bytes) -> int:
+        """Of the first record whose path is not before this one."""
+        starts, firsts = self._directory
+        if (block := bisect_left(firsts, path) - 1) < 0:
+            return 0
+        if block not in self._blocks:
+            records = self.raw[starts[block] : starts[block + 1] - 1].split(b"\0")
+            offsets = accumulate([len(record) + 1 for record in records], initial=starts[block])
+            self._blocks[block] = [record[self._path_at :] for record in records], list(offsets)
+        paths, places = self._blocks[block]
+        return places[bisect_left(paths, path)]
+
+    def get(self, path: str) -> Entry | None:
+        name = encode(path)
+        at = self._offset(name)
+        if not name or b"\0" in name or not self.raw.startswith(name + b"\0", at + self._path_at):
+            return None
+        head = self.raw[at : at + self._path_at - 3].decode()
+        return Entry(head[:6], "" if head[7:] == self._unhashed else head[7:], path)
+
+    def has_folder(self, path: str) -> bool:
+        prefix = encode(path) + b"/"
+        return self.raw.startswith(prefix, self._offset(prefix) + self._path_at)
+
+    def below(self, folder: str) -> list[Entry]:
+        name = encode(folder)  # "0" is the character after "/"
+        return self._entries(self.raw[self._offset(name + b"/") : self._offset(name + b"0")] if name else self.raw)
+
+    def containing(self, *texts: str) -> list[Entry]:
+        """Entries that may hold one of the texts, in any ASCII letter case. A final NUL matches a path's end."""
+        needles = [encode(text).lower() for text in texts]
+        found: list[bytes] = []
+        for start, end in pairwise(self._cuts(_STRETCH)):
+            lowered = (stretch := self.raw[start:end]).lower()
+            for needle in needles:
+                found += _records_around(stretch, lowered, needle)
+        return self._entries(b"".join(dict.fromkeys(found)))
+
+    def links(self) -> list[Entry]:
+        found = self._entries(b"".join(_records_around(self.raw, self.raw, LINK.encode() + b" ")))
+        return [entry for entry in found if entry.mode == LINK]
+
+    def patched(self, changes: dict[str, Entry | None]) -> "Listing":
+        """With these paths replaced, added or, for None, left out."""
+        if not changes:
+            return self
+        pieces: list[bytes | memoryview] = []
+        raw, done = memoryview(self.raw), 0
+        for path, entry in sorted((encode(path), entry) for path, entry in changes.items()):
+            pieces.append(raw[done : self._offset(path)])
+            if entry:
+                pieces.append(f"{entry.mode} {entry.oid or self._unhashed} 0\t".encode() + path + b"\0")
+            done = self._offset(path + b"\1")  # past all of the records that a path in conflict has
+        return Listing(b"".join([*pieces, raw[done:]]), len(self._unhashed))
+
+
+def _records_around(raw: bytes, searched: bytes, needle: bytes) -> Iterator[bytes]:
+    at = searched.find(needle)
+    while 0 <= at < len(raw):
+        end = raw.index(0, at) + 1
+        yield raw[raw.rfind(0, 0, at) + 1 : end]
+        at = searched.find(needle, end)
