@@ -1,10 +1,12 @@
 """The `guard skills` commands that agents and their harnesses call."""
 
+import os
 import sys
 from importlib.util import find_spec
 
 import click
 
+import guard
 from guard.cli import json_option
 from guard.cli.search import handle
 from guard.cli.skills import with_library
@@ -65,3 +67,14 @@ def event(library: Library, kind: str, as_json: bool) -> None:
         write_json(result)
     else:
         say(*lines)
+
+
+@click.command()
+@json_option
+def bundled(as_json: bool) -> None:
+    """Print the folder of the skills that come with guard."""
+    folder = os.path.join(os.path.dirname(guard.__file__), "bundled")
+    if as_json:
+        write_json({"path": folder, "skills": sorted(os.listdir(folder))})
+    else:
+        say(folder)

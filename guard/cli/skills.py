@@ -15,7 +15,7 @@ _COMMANDS = {
     **dict.fromkeys(("index", "register", "unregister", "deprecate", "archive", "restore"), "indexing"),
     **dict.fromkeys(("lock", "status"), "drift"),
     **dict.fromkeys(("search", "fetch", "use", "stats", "graveyard"), "search"),
-    **dict.fromkeys(("serve", "mcp", "event"), "agents"),
+    **dict.fromkeys(("serve", "mcp", "event", "bundled"), "agents"),
     "shell": "shell",
 }
 
