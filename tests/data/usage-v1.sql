@@ -1,0 +1,22 @@
+BEGIN TRANSACTION;
+CREATE TABLE changes (id INTEGER PRIMARY KEY, time REAL, kind TEXT, skill TEXT, detail TEXT);
+INSERT INTO "changes" VALUES(1,1.79888088666620898242e+09,'INDEXED','glazea','');
+INSERT INTO "changes" VALUES(2,1.79888088666622376443e+09,'INDEXED','glazeb','');
+INSERT INTO "changes" VALUES(3,1.79888088670541787146e+09,'ACTIVE','glazeb','f1da329336f8b634');
+CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL, kind TEXT, skill TEXT, detail TEXT, session TEXT);
+INSERT INTO "events" VALUES(1,1.7988808866682476997e+09,'SUGGESTED','glazea','celadon','');
+INSERT INTO "events" VALUES(2,1.79888088666833019253e+09,'SUGGESTED','glazeb','celadon','');
+INSERT INTO "events" VALUES(3,1.79888088670520329475e+09,'FETCHED','glazeb','','');
+INSERT INTO "events" VALUES(4,1.79888088674182248117e+09,'USED','glazeb','','');
+CREATE TABLE lessons (skill TEXT, words TEXT, fetches INTEGER, time REAL, PRIMARY KEY (skill, words));
+INSERT INTO "lessons" VALUES('glazeb','celadon',1,1.79888088670543742179e+09);
+CREATE TABLE marks (skill TEXT, revision TEXT, state TEXT, PRIMARY KEY (skill, revision, state));
+INSERT INTO "marks" VALUES('glazeb','f1da329336f8b63499209cffd8bfff27ff48a77f2882090dbd76ed4ee3e915e8','ACTIVE');
+CREATE TABLE sources (path BLOB PRIMARY KEY);
+CREATE TABLE tallies (
+        skill TEXT PRIMARY KEY, suggested INTEGER DEFAULT 0, fetched INTEGER DEFAULT 0, used INTEGER DEFAULT 0,
+        last_words TEXT DEFAULT '', last_time REAL DEFAULT 0);
+INSERT INTO "tallies" VALUES('glazea',1,0,0,'celadon',1.79888088666832399371e+09);
+INSERT INTO "tallies" VALUES('glazeb',1,1,1,'celadon',1.79888088666833615304e+09);
+COMMIT;
+PRAGMA user_version = 1;
