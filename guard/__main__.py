@@ -50,10 +50,13 @@ def _reads_work_tree(argv: list[str]) -> bool:
 def run() -> NoReturn:
     if sys.getfilesystemencoding() != "utf-8":  # git's paths are UTF-8 whatever the locale says
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for name in ("stdin", "stdout", "stderr"):  # closed, as by `>&-`
+        if not getattr(sys, name):
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     gc.set_threshold(200_000)  # collecting as often as the default does costs a large check a tenth of its time
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, AttributeError):
+        with suppress(OSError):
             stream.flush()
     os._exit(code)  # all is written and closed; Python's own teardown would add a tenth to a hook
 

@@ -1,7 +1,9 @@
 """Reading and writing files on disk, safely."""
 
+import itertools
 import os
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 
 
@@ -37,6 +39,10 @@ def _remove_abandoned(path: str) -> None:
         if other.startswith(name + ".") and other.endswith(".guard-tmp"):
             with suppress(OSError):
                 os.unlink(os.path.join(folder, other))
+
+
+def unused_name(numbered: Callable[[int], str]) -> str:
+    return next(name for name in map(numbered, itertools.count(1)) if not os.path.lexists(name))
 
 
 def read_limited(path: str, limit: int) -> bytes | None:

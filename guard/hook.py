@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 
 from guard.check import Options, check, in_order
 from guard.console import say, warn
@@ -34,7 +36,8 @@ def main(argv: list[str]) -> int:
         return _runner(options)
     repo = Repo.require("a hook")
     if name == "pre-push":
-        return _push(repo, options, args[0] if args else "origin", decode(sys.stdin.buffer.read()))
+        remote, url, *_ = *args, "", ""
+        return _push(repo, options, remote or "origin", url, decode(sys.stdin.buffer.read()))
     return _commit(repo, options, name)
 
 
@@ -59,7 +62,7 @@ def _runner(options: Options) -> int:
     if branch := variable("PRE_COMMIT_LOCAL_BRANCH"):
         # `start` is a commit that the remote has, but not always the tip of the pushed branch.
         line = f"- {end or repo.commit(branch) or branch} - {start or '0'}"
-        return _push(repo, options, variable("PRE_COMMIT_REMOTE_NAME", "origin"), line)
+        return _push(repo, options, variable("PRE_COMMIT_REMOTE_NAME", ""), variable("PRE_COMMIT_REMOTE_URL", ""), line)
     if start:
         from guard.repo.history import History
 
@@ -79,12 +82,9 @@ def _commit(repo: Repo, options: Options, hook: str) -> int:
         import guard.skills.index.indexer  # noqa: F401
     config = options.config(staged.snapshot)
     skills = Skills(staged.snapshot, config)
-    reindex = "skills" in options.only and index.before_commit(
-        repo, skills, Scope(staged.snapshot, None, staged.all_changes)
-    )
+    reindex = index.prepare(repo, skills, staged.all_changes) if "skills" in options.only else None
     report = check(Scope(staged.snapshot, changes=staged.changes), options, config)
-    is_behind = any(each.rule in ("drift-lock", "drift-lock-damaged") and each.blocks for each in report.findings)
-    if is_behind:
+    if any(each.rule in ("drift-lock", "drift-lock-damaged") and each.blocks for each in report.findings):
         report = _relock(repo, skills, report, _next_step(staged, hook))
     if not _show(report) and reindex:
         reindex()
@@ -97,7 +97,7 @@ def _relock(repo: Repo, skills: Skills, report: Report, next_step: str) -> Repor
 
     try:
         lock.write(repo.root, skills)
-        hint = f"{LOCK_FILE} is now up to date with what is staged. Review it, then run `{next_step}`."
+        hint = f"{LOCK_FILE} is now up to date with what is staged. Review it, then run {next_step}."
     except (lock.NewerError, OSError) as error:
         hint = f"{LOCK_FILE} could not be updated: {reason(error)}."
     findings = [each._replace(hint=hint) if each.rule.startswith("drift-lock") else each for each in report.findings]
@@ -105,33 +105,56 @@ def _relock(repo: Repo, skills: Skills, report: Report, next_step: str) -> Repor
 
 
 def _next_step(staged: Staged, hook: str) -> str:
-    # Git runs hooks at the root, and says where the user is.
-    up = "../" * os.environ.get("GIT_PREFIX", "").count("/")
+    """A hook cannot see options such as --amend, so it leaves those to the user."""
+    up = "../" * os.environ.get("GIT_PREFIX", "").count("/")  # hooks run at the root, but the user may be elsewhere
     if staged.is_partial_commit:
-        return "git commit -- " + " ".join(
-            shell_word(up + path) for path in dict.fromkeys([*staged.all_changes, LOCK_FILE])
-        )
-    again = "git am --continue" if hook == "pre-applypatch" else "git commit" + " -a" * staged.is_commit_of_all
-    return f"git add {up}{LOCK_FILE} && {again}"
+        paths = " ".join(shell_word(up + path) for path in dict.fromkeys([*staged.all_changes, LOCK_FILE]))
+        return f"`git commit -- {paths}`, with the options that you gave before"
+    again = "`git am --continue`" if hook == "pre-applypatch" else "`git commit`" if staged.merging else None
+    return f"`git add {up}{LOCK_FILE}` and {again or 'repeat your commit command'}"
 
 
-def _push(repo: Repo, options: Options, remote: str, lines: str) -> int:
+def _push(repo: Repo, options: Options, remote: str, url: str, lines: str) -> int:
     from guard.repo.push import parse_updates, pushed
 
-    reports = [check(scope, options) for scope in pushed(repo, remote, parse_updates(lines))]
+    # A branch that is older than the config does not know the scratch roots that guard this clone today.
+    roots: Sequence[str] = ()
+    if not repo.bare:
+        with suppress(UsageError):
+            roots = options.config(Staged(repo).snapshot).scratch_roots
+    reports = []
+    for scope in pushed(repo, remote, url, parse_updates(lines)):
+        config = options.config(scope.snapshot)
+        reports.append(check(scope, options, config._replace(scratch_roots=sorted({*config.scratch_roots, *roots}))))
     # Refs that share a commit share its findings.
     findings = {finding[:6]: finding for report in reports for finding in report.findings}.values()
     return _show(Report(in_order(findings), sum(each.skills for each in reports), sum(each.plans for each in reports)))
 
 
 def _reindex() -> int:
+    if os.environ.get("_PRE_COMMIT_SKIP_POST_CHECKOUT"):  # the checkout by which a runner hides unstaged edits
+        return 0
     try:
         repo = Repo.require("a hook")
-        snapshot = Staged(repo).snapshot
-        index.after_checkout(repo, Skills(snapshot, Options().config(snapshot)))
+        staged = Staged(repo, since=_moved_from(repo))
+        skills = Skills(staged.snapshot, Options().config(staged.snapshot))
+        if staged.since:
+            index.prepare(repo, skills, staged.all_changes)()
+        else:
+            index.refresh_all(repo, skills)
     except Exception as error:
         warn(f"the skill index was not updated: {reason(error)}")
     return 0
+
+
+def _moved_from(repo: Repo) -> str | None:
+    """A runner hides unstaged edits while its hooks run, so under one only what git has just changed is reindexed."""
+    variable = os.environ.get
+    if variable("PRE_COMMIT_CHECKOUT_TYPE") == "1":
+        return repo.commit(variable("PRE_COMMIT_FROM_REF", ""))
+    if variable("PRE_COMMIT_IS_SQUASH_MERGE"):
+        return repo.commit("ORIG_HEAD")
+    return repo.commit("HEAD@{1}") if variable("PRE_COMMIT_REWRITE_COMMAND") == "amend" else None
 
 
 def _show(report: Report) -> int:

@@ -5,15 +5,16 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 
 from guard import config, install
+from guard.check import GUARDS
 from guard.errors import GuardError
-from guard.files import write_atomically
+from guard.files import relative_to, write_atomically
 from guard.repo.disk import WorkTree
 from guard.repo.git import Repo
-from guard.repo.porcelain import hooks_folder
+from guard.repo.porcelain import hooks_folders, hooks_path
 from guard.skills import lock
 from guard.skills.find import LOCK_FILE, Skills
 from guard.skills.index.home import Home
@@ -23,6 +24,7 @@ from guard.text import count
 _RUNNER_CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 # Runners show a pre-push hook only the first ref, and have no stage for `git am`.
 _BEYOND_RUNNERS = ("pre-push", "pre-applypatch")
+_HOOK_ID = r"""\bid["']?\s*[:=]\s*["']?(guard(?:-skills|-scratch|-plans|-reindex)?)(?![\w-])"""
 _CHECK_STAGES = ["pre-commit", "pre-merge-commit", "pre-push"]
 _REINDEX_STAGES = ["post-checkout", "post-merge", "post-rewrite"]
 
@@ -31,16 +33,15 @@ def init(repo: Repo, with_lock: bool, with_gitignore: bool) -> Iterator[str]:
     tree = WorkTree(repo)
     skills = Skills(tree, config.load(tree))
     runner_config = next((name for name in _RUNNER_CONFIGS if os.path.isfile(os.path.join(repo.root, name))), None)
-    folder = hooks_folder(repo)
     if runner_config:
-        yield from _under_runner(repo, folder, runner_config)
+        yield from _under_runner(repo, runner_config)
     else:
-        yield from plain_hooks(folder)
+        yield from plain_hooks(repo)
     yield f"Indexed {count(Indexer(Home(repo)).update().total, 'skill')}."
     if with_lock:
         lock.write(repo.root, skills)
         yield f"Wrote {LOCK_FILE}; commit it."
-    unignored = [root for root in (config.SCRATCH, *skills.config.scratch_roots) if not repo.ignored(root + "/x")]
+    unignored = [root for root in skills.config.all_scratch_roots if not repo.ignored(root + "/x")]
     lines = ["**/" * ("/" in root) + root + "/" for root in unignored]
     if lines and with_gitignore:
         _append(os.path.join(repo.root, ".gitignore"), lines)
@@ -49,42 +50,44 @@ def init(repo: Repo, with_lock: bool, with_gitignore: bool) -> Iterator[str]:
         yield f"Git does not ignore {', '.join(lines)} yet; `guard init --gitignore` adds the line."
 
 
-def plain_hooks(folder: str, hooks: tuple[str, ...] = install.HOOKS) -> Iterator[str]:
-    chained = install.install(folder, hooks)
-    shown = os.path.relpath(folder) if folder.startswith(os.getcwd()) else folder
-    yield f"Installed plain hooks in {shown}: {', '.join(hooks)}."
-    if chained:
-        yield f"The hooks that were there still run first: {', '.join(chained)}."
+def plain_hooks(repo: Repo, hooks: Sequence[str] = install.HOOKS) -> Iterator[str]:
+    for folder in hooks_folders(repo):
+        notes = install.install(folder, hooks)
+        yield f"Installed plain hooks in {relative_to(os.getcwd(), folder) or folder}: {', '.join(hooks)}."
+        yield from notes
+    if (setting := hooks_path(repo)) and not os.path.isabs(setting):
+        yield f"core.hooksPath is relative, so a new worktree is unguarded until it has {setting}; run this there too."
 
 
-def _under_runner(repo: Repo, folder: str, config_name: str) -> Iterator[str]:
+def _under_runner(repo: Repo, config_name: str) -> Iterator[str]:
+    folder = hooks_folders(repo)[0]
     only_prek = config_name != ".pre-commit-config.yaml" or (shutil.which("prek") and not shutil.which("pre-commit"))
     runner = install.runner_of(os.path.join(folder, "pre-commit")) or ("prek" if only_prek else "pre-commit")
     with open(os.path.join(repo.root, config_name), encoding="utf-8", errors="replace") as file:
         settings = re.sub(r"(?m)(^|\s)#.*", "", file.read())
-    ids = set(
-        re.findall(r"""\bid["']?\s*[:=]\s*["']?(guard(?:-skills|-scratch|-plans|-reindex)?)(?![\w-])""", settings)
-    )
-    command = [runner, "install", *(f"--hook-type={stage}" for stage in _CHECK_STAGES + _REINDEX_STAGES)]
+    ids = set(re.findall(_HOOK_ID, settings))
     yield f"This repository uses {runner}."
     if not ids - {"guard-reindex"}:
-        yield from plain_hooks(folder, _BEYOND_RUNNERS)
+        yield from plain_hooks(repo, _BEYOND_RUNNERS)
         yield f"Commits are not guarded yet. Add these lines to {config_name}, then run `guard init` again:"
         yield from ("", *_lines_to_add(config_name.endswith(".toml")), "")
         return
-    # The runner takes over these stages; a plain hook left from `guard install` would check everything twice.
-    taken = [hook for hook in _CHECK_STAGES if "guard" in ids] + [
-        hook for hook in _REINDEX_STAGES if "guard-reindex" in ids
-    ]
+    stages = _CHECK_STAGES + _REINDEX_STAGES
+    command = [runner, "install", *(f"--hook-type={stage}" for stage in stages)]
+    taken = _CHECK_STAGES + _REINDEX_STAGES * ("guard-reindex" in ids)
+    if re.search(r"\bstages\b", settings):  # the config may narrow the manifest's stages
+        taken = [stage for stage in taken if stage == "pre-commit" or stage in settings]
     if shutil.which(runner):
         done = subprocess.run(command, cwd=repo.root, capture_output=True, text=True, errors="replace", check=False)
         if done.returncode:
             raise GuardError(f"`{runner} install` failed: {' '.join((done.stdout + done.stderr).split())}")
-        install.uninstall(folder, taken)
-        yield f"Installed {runner}'s hooks: {', '.join(_CHECK_STAGES + _REINDEX_STAGES)}."
+        install.uninstall(folder, taken)  # plain hooks left from `guard install` would check everything twice
+        yield f"Installed {runner}'s hooks: {', '.join(stages)}."
     else:
-        yield f"{runner} is not on PATH. Install it, then run `{' '.join(command)}`."
-    yield from plain_hooks(folder, _BEYOND_RUNNERS + tuple(hook for hook in _REINDEX_STAGES if hook not in taken))
+        yield f"Commits are not guarded yet: {runner} is not on PATH. Install it, then run `{' '.join(command)}`."
+    yield from plain_hooks(repo, [hook for hook in install.HOOKS if hook in _BEYOND_RUNNERS or hook not in taken])
+    if "guard" not in ids and (absent := [name for name in GUARDS if f"guard-{name}" not in ids]):
+        yield f"Commits are not checked for {' or '.join(absent)}; the hook id `guard` checks all three."
 
 
 def _lines_to_add(as_toml: bool) -> Iterator[str]:

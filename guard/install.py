@@ -1,6 +1,5 @@
 """Plain git hooks that call guard, keeping and chaining any hook that is already there."""
 
-import itertools
 import os
 import re
 import shlex
@@ -9,20 +8,24 @@ import sys
 from collections.abc import Iterable
 
 import guard
-from guard.errors import UsageError
-from guard.files import write_atomically
+from guard.files import unused_name, write_atomically
 
 HOOKS = ("pre-commit", "pre-merge-commit", "pre-applypatch", "pre-push", "post-checkout", "post-merge", "post-rewrite")
-_MARK = "# Written by `guard install`. `guard uninstall` removes it, and puts back any earlier hook."
+_MARK = "# Written by `guard install`, which overwrites edits. `guard uninstall` puts back any earlier hook."
 _EARLIER = ".before-guard"
 # With -c or -m, Python would otherwise import a `guard` or `yaml` folder of the repository that is being checked.
 _START = "import sys; sys.path[:] = filter(None, sys.path); from guard.__main__ import run; run()"
+_RUN_PYTHON = (
+    'import sys; _, __file__, *sys.argv = sys.argv; sys.path[0] = __file__.rpartition("/")[0]; '
+    'exec(compile(open(__file__, "rb").read(), __file__, "exec"))'
+)
+_NEEDS_ITS_FILE = r"readlink|realpath|BASH_SOURCE\S* [!=]|0\S* !?=+ \S*BASH_SOURCE"
 
 _SCRIPT = """#!/bin/sh
 {mark}
 {read_input}earlier="${{0%/*}}/{hook}{suffix}"
-if [ -x "$earlier" ]; then
-    {feed}{run_earlier} "$@" || {on_failure}
+if [ -x "$earlier" ] && [ "$GUARD_CHAINED" != "$PWD:$earlier" ]; then  # it might call this hook back
+    {feed}GUARD_CHAINED="$PWD:$earlier" {run_earlier} "$@" || {on_failure}
 fi
 python={python}
 if [ -x "$python" ] && [ -d {package} ]; then
@@ -57,32 +60,33 @@ def _slot(folder: str, hook: str) -> str:
 
 
 def install(folder: str, hooks: Iterable[str] = HOOKS) -> list[str]:
-    """Returns the hooks that were there before, and still run."""
-    if os.path.exists(folder) and not os.path.isdir(folder):
-        raise UsageError(f"core.hooksPath is {folder}, which turns hooks off; unset it first")
+    """Returns what there is to say about the hooks that were there before."""
     os.makedirs(folder, exist_ok=True)
-    chained = []
+    chained, notes = [], []
     for hook in hooks:
         slot, earlier = _slot(folder, hook), os.path.join(folder, hook + _EARLIER)
-        if os.path.lexists(slot) and _MARK not in _read(slot):
-            _keep(slot, earlier)
+        if os.path.lexists(slot) and _MARK not in _read(slot) and (older := _keep(slot, earlier)):
+            notes.append(
+                f"The {hook} hook had been replaced. The one before it no longer runs, and is kept as {older}."
+            )
         write_atomically(slot, _script(hook, earlier).encode("utf-8", "surrogateescape"), 0o755)
         if os.path.lexists(earlier):
             chained.append(hook)
-    return chained
+    return [f"The hooks that were there still run first: {', '.join(chained)}."] * bool(chained) + notes
 
 
-def _keep(hook: str, earlier: str) -> None:
-    """Copies rather than moves, so that there is no moment without a hook."""
+def _keep(hook: str, earlier: str) -> str | None:
+    """Copies rather than moves, so that there is no moment without a hook. Returns where an older one was put."""
+    older = None
     if os.path.lexists(earlier):  # something overwrote our hook, or an install was cut short
-        names = (f"{earlier}.{number}" for number in itertools.count(1))
         if _content(earlier) == _content(hook):
-            return
-        os.rename(earlier, next(name for name in names if not os.path.lexists(name)))
+            return None
+        os.rename(earlier, older := unused_name(lambda number: f"{earlier}.{number}"))
     if isinstance(content := _content(hook), str):
         os.symlink(content, earlier)
     else:
         write_atomically(earlier, content, stat.S_IMODE(os.stat(hook).st_mode))
+    return older and os.path.basename(older)
 
 
 def _content(path: str) -> str | bytes:
@@ -127,8 +131,12 @@ def _script(hook: str, earlier: str) -> str:
 
 
 def _caller(hook: str, script: str) -> str:
-    """A shell script that looks at its own name, as Husky's do, has to see the name that it had."""
-    shell = re.match(r"#! *(\S*(?:/|/env +)(?:ba|da|z)?sh(?: +-\w+)?) *\n", script)
-    if shell and re.search(r"\$\{?0", script) and not re.search("BASH_SOURCE|readlink|realpath", script):
-        return f'{shell[1]} -c "$(cat "$earlier")" "${{0%/*}}/{hook}"'
+    """A script that dispatches on its own name, as Husky's do, has to see the name that it had."""
+    own_name = f'"${{0%/*}}/{hook}"'
+    first = re.match(r"#! *(\S*(?:/|/env +)(?:(?:ba|da|z)?sh|(python)[\d.]*)(?: +-\w+)?) *\n", script)
+    if first and first[2] and "argv[0]" in script:
+        return f"""{first[1]} -c '{_RUN_PYTHON}' "$earlier" {own_name}"""
+    # Not one that follows its own link, or that does nothing when it is sourced.
+    if first and not first[2] and re.search(r"\$\{?0", script) and not re.search(_NEEDS_ITS_FILE, script):
+        return f"""earlier="$earlier" {first[1]} -c '. "$earlier"' {own_name}"""
     return '"$earlier"'

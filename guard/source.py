@@ -22,6 +22,7 @@ class Source:
     def __init__(self, text: str) -> None:
         self.has_bom = text.startswith(BOM)
         self.text = text[1:] if self.has_bom else text
+        self._lines: dict[int, str] = {}  # so that a long line with many findings is held once
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Source":
@@ -52,4 +53,7 @@ class Source:
         starts = self._starts
         if not 1 <= number <= len(starts):
             return ""
-        return self.text[starts[number - 1] : starts[number] if number < len(starts) else None].rstrip("\r\n")
+        if number not in self._lines:
+            end = starts[number] if number < len(starts) else None
+            self._lines[number] = self.text[starts[number - 1] : end].rstrip("\r\n")
+        return self._lines[number]

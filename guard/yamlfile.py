@@ -17,6 +17,7 @@ from guard.text import quoted
 
 MAX_NODES = 1_000_000
 
+_TOO_DEEP = f"the YAML nests deeper than the limit of {MAX_DEPTH} levels", "Flatten it, or close its brackets."
 _STANDARD = "tag:yaml.org,2002:"
 _KINDS = {"str": STRING, "int": INTEGER, "float": FLOAT, "bool": BOOLEAN, "null": NULL, "map": MAPPING, "seq": LIST}
 _UNUSUAL_TAGS = ("binary", "timestamp", "set", "omap", "pairs", "merge")
@@ -120,8 +121,7 @@ class _Builder:
 
     def _check_depth(self, depth: int, node: Node) -> None:
         if depth > MAX_DEPTH:
-            message = f"the YAML nests deeper than the limit of {MAX_DEPTH} levels"
-            raise LimitError(message, "Flatten it, or close its brackets.", *self.source.place(node.start))
+            raise LimitError(*_TOO_DEEP, *self.source.place(node.start))
 
     def _scalar(self, event: Any) -> Node:
         text = event.value
@@ -198,6 +198,11 @@ def _type_number(node: Node) -> None:
 def _explain(source: Source, error: yaml.MarkedYAMLError) -> UnreadableError:
     """The parser's complaint or, where the line shows one of the usual slips, that slip."""
     places = [source.place(mark.index) for mark in (error.problem_mark, error.context_mark) if mark]
+    if "nesting" in str(error.problem):  # libyaml's own limit, which its look-ahead can reach before ours
+        return LimitError(*_TOO_DEEP, *places[0])
+    if "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
+        hint = "Double the backslash, or use single quotes."
+        return UnreadableError("not valid YAML: in double quotes a backslash starts an escape", hint, *places[0])
     if conflict := re.search(r"(?m)^<{7}( |\r?$)", source.text):
         return UnreadableError("a merge conflict is unresolved", "Resolve it.", *source.place(conflict.start()))
     for number in (*(line for line, _ in places), places[0][0] - 1):

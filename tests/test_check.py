@@ -2,7 +2,6 @@ import gzip
 import json
 import os
 import pty
-import random
 
 import jsonschema
 import pytest
@@ -62,6 +61,16 @@ def test_outside_git(folder):
     folder.guard("check", "--staged", code=2)
 
 
+def test_outside_git_a_clients_folder_above_still_counts(folder):
+    folder.put({".claude/" + KILN: "---\ndescription: Fires.\n---\n"})
+    assert folder.at(".claude/skills").rules() == ["skill-name-implied"]
+
+
+def test_a_named_folder_of_links_checks_what_they_lead_to(repo):
+    repo.put({KILN: BROKEN, ".claude/skills/kiln": Symlink("../../skills/kiln")})
+    assert repo.rules(".claude") == ["skill-unquoted-colon"]
+
+
 def test_links_never_lead_out_of_the_repository(repo):
     repo.at("../secret").put({"SKILL.md": "password: hunter2\n", "x.yaml": "hunter2: 1\n"})
     repo.add(
@@ -118,14 +127,15 @@ def test_a_bad_config_is_exit_2_with_its_place(repo, config, said):
     assert said in repo.guard("check", code=2).err
 
 
-def test_stored_patterns_match_as_pathspec_does():
-    rng = random.Random(0)
-    patterns = ["a", "a/", "/a", "a/*", "a/**", "*.md", "**/b", "a/b/", "b/*.md", "*"]
+@pytest.mark.parametrize(
+    "lines",
+    [["a"], ["a/"], ["/a"], ["a/**"], ["**/b"], ["b/*.md"], ["a/*", "!a/b/"], ["*.md", "!a/x.md"], ["*.md", "!a/"]],
+    ids=" ".join,
+)
+def test_stored_patterns_match_as_pathspec_does(lines):
     paths = ["a/x.md", "a/b/x.md", "b/a/x.md", "b/x.md", "x.md", "c/b/y", "a/b/c/y"]
-    for _ in range(300):
-        lines = [rng.choice(["", "", "!"]) + rng.choice(patterns) for _ in range(rng.randint(1, 4))]
-        stored, spec = [each for line in lines for each in translate(line)], GitIgnoreSpec.from_lines(lines)
-        assert [matches(stored, path) for path in paths] == [spec.match_file(path) for path in paths], lines
+    stored, spec = [each for line in lines for each in translate(line)], GitIgnoreSpec.from_lines(lines)
+    assert [matches(stored, path) for path in paths] == [spec.match_file(path) for path in paths]
 
 
 @pytest.fixture

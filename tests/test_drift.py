@@ -69,6 +69,31 @@ def test_the_lock_is_the_same_on_a_windows_clone_and_outside_git(locked):
         assert drift(copy) == []
 
 
+def test_a_file_that_is_stored_with_crlf_is_no_drift_under_autocrlf(locked):
+    locked.add({SCRIPT: "ramp\r\n"})
+    locked.lock()
+    windows = locked.clone("-c", "core.autocrlf=true")
+    windows.put({SCRIPT: "ramp\r\n"})
+    assert windows.rules() == []
+    windows.put({SCRIPT: "ramp faster\r\n"})
+    windows.guard("skills", "lock")
+    windows.git("add", "-A")
+    assert windows.rules("--staged") == []
+
+
+def test_an_ignored_lock_is_pointed_out(repo):
+    repo.put({KILN: skill_md(), ".gitignore": "*.lock\n"})
+    assert "git add --force guard.lock" in repo.guard("skills", "lock").err
+    assert drift(repo) == []
+
+
+def test_a_folder_pattern_lowers_drift_and_a_named_folder_shows_a_removal(locked):
+    locked.put({SCRIPT: "", ".guard.yaml": "overrides: [{paths: [kiln/], rules: {drift-lock: off}}]\n"})
+    assert locked.rules() == []
+    locked.call("sh", "-c", "rm -r skills/*")
+    assert [each["path"] for each in locked.findings("skills")] == ["skills/glaze", "skills/wheel"]
+
+
 def test_old_drift_blocks_neither_a_commit_nor_a_range(locked):
     base = locked.save({SCRIPT: "changed without hooks\n"})
     locked.add({"notes.txt": "x"})
@@ -91,6 +116,8 @@ def test_the_command_that_the_hook_prints_completes_the_commit(locked, how):
     said = inside.git_fails("commit", "-m", "faster", *how)
     assert "guard.lock" not in locked.git("diff", "--cached", "--name-only")
     inside.call("sh", "-c", re.search(r"then run `(.*)`", said)[1].replace("git commit", "git commit -m faster"))
+    if "repeat your commit command" in said:
+        inside.git("commit", "-m", "faster", *how)
     assert locked.git("show", "--name-only", "--format=").split() == ["guard.lock", SCRIPT]
     assert (locked.git("status", "--porcelain"), locked.rules()) == ("", [])
 
@@ -148,3 +175,25 @@ def test_mirrors_name_the_files_that_differ(repo):
     assert "missing" in repo.findings("--staged")[0]["message"]
     repo.add({agents: Symlink(f"../../{claude}")})
     assert repo.rules("--staged") == repo.rules() == []
+
+
+@pytest.mark.parametrize(
+    "mirror",
+    [
+        {"b/pots": Symlink("../a/pots")},
+        {"b/pots/kiln": Symlink("../../a/pots/kiln")},
+        {
+            "b/pots/kiln/SKILL.md": skill_md(),
+            "b/pots/kiln/refs": Symlink("../../../a/pots/kiln/refs"),
+            "b/pots/kiln/raku/SKILL.md": skill_md("raku"),
+        },
+    ],
+)
+def test_a_mirror_may_be_made_of_links_at_any_depth(repo, mirror):
+    original = {
+        "a/pots/kiln/SKILL.md": skill_md(),
+        "a/pots/kiln/refs/x": "",
+        "a/pots/kiln/raku/SKILL.md": skill_md("raku"),
+    }
+    repo.add({".guard.yaml": "skills: {mirrors: [[a, b]]}\n", **original, **mirror})
+    assert repo.rules() == repo.rules("--staged") == []

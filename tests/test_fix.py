@@ -44,6 +44,13 @@ def test_a_fix_keeps_the_meaning_and_only_inserts_quotes(seed):
         ("description: Fires.\nallowed-tools: [Read] [Bash]", None),
         ("description: a: b\ntags: [never, closed", None),
         ("description: > a: b", None),
+        ('description: "Opens "x" in C:\\temp"', None),
+        ('description: Fires.\nallowed-tools: "Read", "Write"', None),
+        ("description: a\n  # a note\n  b: c", None),
+        ("description: a: b\n  # a note", 'description: "a: b"\n  # a note'),
+        ('description: "Say "hi" now"  # TODO', 'description: "Say \\"hi\\" now"  # TODO'),
+        ('description: "a"/"b" or "c"', 'description: \'"a"/"b" or "c"\''),
+        ("description: Fires.\npaths:\n  - **/*.ts\n  - ok", 'description: Fires.\npaths:\n  - "**/*.ts"\n  - ok'),
     ],
 )
 def test_the_smallest_edit_or_none(before, after):

@@ -92,7 +92,7 @@ def test_a_merge_in_progress(folder):
     folder.git("checkout", "-q", "main")
     base = folder.save({"a.txt": "ours"})
     folder.git_fails("merge", "side")
-    assert folder.rules() == folder.rules("--staged") == []
+    assert (folder.rules(), folder.rules("--staged")) == (["skill-name-format"], [])
     folder.add({"a.txt": "both"})
     same_verdicts(folder, base)
 

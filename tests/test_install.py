@@ -50,10 +50,38 @@ def test_no_earlier_hook_is_lost_when_ours_was_overwritten(repo):
     assert kept == ["#!/bin/sh\n# second\n", "#!/bin/sh\n# first\n"]
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        '#!/usr/bin/env bash\ntouch "$(dirname "${BASH_SOURCE[0]}")/$(basename "$0").ran"\n',
+        '#!/usr/bin/env bash\n[[ "${BASH_SOURCE[0]}" == "$0" ]] && touch .git/hooks/pre-commit.ran\n',
+        '#!/usr/bin/env python\nimport sys\nif __name__ == "__main__":\n    open(sys.argv[0] + ".ran", "w")\n',
+    ],
+)
+def test_an_earlier_hook_that_looks_at_its_name_still_works(repo, script):
+    executable(repo, ".git/hooks/pre-commit", script)
+    repo.guard("install")
+    assert refuses_scratch(repo) and (repo.root / ".git/hooks/pre-commit.ran").exists()
+
+
+def test_a_wrapper_around_our_hook_does_not_loop(repo):
+    repo.guard("install")
+    (repo.root / ".git/hooks/pre-commit").rename(repo.root / ".git/hooks/old")
+    executable(repo, ".git/hooks/pre-commit", "#!/bin/sh\nexec .git/hooks/old\n")
+    repo.guard("install")
+    assert refuses_scratch(repo)
+
+
 def test_hooks_path(repo):
+    repo.save()
+    repo.git("worktree", "add", "-q", "../linked")
+    repo.git("config", "core.hooksPath", "")
+    repo.guard("install", code=2)
     repo.git("config", "core.hooksPath", "my hooks")
     repo.at("deep/er").guard("install")
-    assert (repo.root / "my hooks/pre-push").exists() and refuses_scratch(repo)
+    assert (
+        (repo.root / "my hooks/pre-push").exists() and refuses_scratch(repo) and refuses_scratch(repo.at("../linked"))
+    )
 
 
 def test_a_linked_worktree_has_the_hooks_and_an_index_of_its_own(repo):

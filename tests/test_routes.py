@@ -102,6 +102,14 @@ def test_the_index_follows_checkout_merge_and_rebase(guarded):
         assert guarded.json("skills", "status")["drift"] == []
 
 
+def test_a_checkout_leaves_an_indexed_unstaged_edit_alone(guarded):
+    guarded.save({KILN: skill_md()})
+    guarded.put({KILN: skill_md(description="Not staged.")})
+    guarded.guard("skills", "index")
+    guarded.git("checkout", "-qb", "side")
+    assert guarded.json("skills", "status")["drift"] == []
+
+
 def test_the_lock_is_written_and_unstaged_work_is_kept(guarded):
     guarded.add({KILN: skill_md(), "work.txt": "committed"})
     guarded.lock()

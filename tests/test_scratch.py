@@ -10,7 +10,15 @@ def commands(hint):
 
 @pytest.mark.parametrize(
     "path",
-    [NOTES, "a b/.FRUGAL-fable/x", "[x]*/.frugal-fable", "it's\n\udcff/.frugal-fable/x", "a/.Süper/x", "tmp/Agents/x"],
+    [
+        NOTES,
+        "a b/.FRUGAL-fable/x",
+        "_site/.frugal-fable/x",
+        "[x]*/.frugal-fable",
+        "it's\n\udcff/.frugal-fable/x",
+        "a/.Süper/x",
+        "tmp/Agents/x",
+    ],
 )
 def test_the_printed_remedy_works_from_any_folder_and_keeps_the_file(repo, path):
     repo.add({".guard.yaml": "scratch: {roots: [.sÜper/, ./tmp/agents]}\n", path: "private", "x/keep.txt": ""})
@@ -50,7 +58,7 @@ def test_only_new_lines_that_cite_an_existing_file_are_reported(repo):
     old = f"Old: {NOTES}\n"
     repo.save({"docs/a.md": old, "moved.md": old})
     repo.git("mv", "moved.md", "docs/moved.md")
-    text = f"{old}See [it](../{NOTES}).\nNot there: .frugal-fable/gone.md, or .frugal-fable/\n$ROOT/{NOTES}.\n"
+    text = f"{old}See [it](../{NOTES}).\nNot there: .frugal-fable/gone.md, or .frugal-fable/\n见$ROOT/{NOTES}。\n"
     repo.add({"docs/a.md": text, ".dockerignore": NOTES, PLAN: plan_yaml(job(scratch=NOTES))})
     assert [(each["path"], each["line"]) for each in repo.findings("--staged")] == [("docs/a.md", 2), ("docs/a.md", 4)]
 
@@ -73,6 +81,70 @@ def test_the_remedy_for_the_last_commit_works(repo):
     repo.save({NOTES: "private", "a.txt": ""})
     repo.call("sh", "-c", " && ".join(commands(repo.findings("--range", f"{base}..")[0]["hint"])))
     assert repo.rules("--range", f"{base}..") == [] and repo.read(NOTES) == "private"
+
+
+def test_the_remedy_for_older_commits_works_and_keeps_the_other_work(repo):
+    base = repo.save()
+    repo.save({NOTES: "private", "a.txt": ""})
+    repo.save({NOTES: "changed", "b.txt": ""})
+    repo.git("tag", "v1")
+    repo.git("rm", "-q", NOTES)
+    repo.save()
+    repo.env["FILTER_BRANCH_SQUELCH_WARNING"] = "1"
+    repo.call("sh", "-c", *commands(repo.findings("--range", f"{base}..")[0]["hint"]))
+    assert repo.rules("--range", f"{base}..") == repo.rules("--range", f"{base}..v1") == []
+    assert (repo.git("ls-files"), repo.git("rev-list", "--count", f"{base}..")) == ("a.txt\nb.txt", "3")
+
+
+def test_a_force_push_cannot_bring_back_what_the_remote_purged(repo):
+    repo.with_remote().save()
+    repo.save({NOTES: "leaked"})
+    repo.publish()
+    other = repo.clone(source="../origin.git")
+    other.git("reset", "-q", "--hard", "HEAD~")
+    other.save({"clean.txt": ""})
+    other.publish("+main")
+    repo.guard("install")
+    assert "git fetch" in repo.git_fails("push", "--force", "origin", "main")
+    repo.git("fetch", "-q")
+    assert "scratch-committed" in repo.git_fails("push", "--force", "origin", "main")
+
+
+def test_tracking_refs_count_only_for_the_url_that_they_came_from(repo):
+    repo.with_remote().save({NOTES: "leaked"})
+    repo.publish("main", "main:other")
+    repo.guard("install")
+    repo.git("push", (repo.root.parent / "origin.git").as_uri(), "main:copy")
+    repo.git("init", "-q", "--bare", "../public.git")
+    for option, ref in ((["--push"], "main:new"), ([], "main")):
+        repo.git("remote", "set-url", *option, "origin", "../public.git")
+        assert NOTES in repo.git_fails("push", "origin", ref)
+
+
+def test_a_branch_that_is_older_than_the_config_is_held_to_its_roots(repo):
+    repo.with_remote().save()
+    repo.git("checkout", "-qb", "old")
+    repo.save({".notes/a": "private"})
+    repo.git("checkout", "-q", "main")
+    repo.save({".guard.yaml": "scratch: {roots: [.notes]}\n"})
+    repo.guard("install")
+    assert ".notes/a" in repo.git_fails("push", "origin", "old")
+
+
+def test_a_pull_from_a_url_is_not_refused_for_old_faults(repo):
+    repo.save()
+    other = repo.clone()
+    other.save({NOTES: "leaked"})
+    repo.save({"a.txt": ""})
+    repo.guard("install")
+    assert "scratch-leftover" in repo.call("git", "pull", "--no-rebase", "../clone", "main").all
+
+
+def test_audit_does_not_call_a_tagged_commit_local(repo):
+    repo.with_remote().save({NOTES: "private"})
+    repo.git("tag", "v1")
+    repo.git("tag", "tree", "HEAD^{tree}")
+    assert [each["on_remote"] for each in repo.json("scratch", "audit", code=1)["scratch"]] == [None, None]
 
 
 def test_a_range_starts_at_the_merge_base(repo):

@@ -14,6 +14,10 @@ FAULTS = [
     ("# Kiln\n", "frontmatter", 1),
     ("\n" + skill_md(), "frontmatter", 1),
     ("---\nname: kiln\ndescription: Fires.\n", "frontmatter", 1),
+    ("---\nname: kiln\ndescription: Fires.\n\n# Title\n\nSome text.\n\n---\n", "frontmatter", 1),
+    ("-" * 200_000, "frontmatter", 1),
+    (skill_md(more="x: a: b" + " " * 200_000 + "c\n"), "unquoted-colon", 4),
+    (skill_md(more="descripton: Again.\n"), "key-typo", 4),
     ("---\n- a list\n---\n", "frontmatter", 2),
     ("\ufeff" + skill_md(), "bom", 1),
     (skill_md().replace("---", "--- \t", 1), "fence-space", 1),
@@ -114,7 +118,7 @@ def test_faults_behind_a_syntax_error_are_reported_too():
         ({"SKILL.md": skill_md(), KILN: skill_md(), "skills/kiln/raku/SKILL.md": skill_md("raku")}, []),
         ({KILN: skill_md(), "fr/" + KILN: skill_md(description="Cuit.")}, []),
         ({"skills/kiln/Skill.MD": skill_md()}, ["skill-file-name"]),
-        ({"kiln/skill.md": skill_md()}, ["skill-file-name"]),
+        ({"oven/skill.md": skill_md()}, ["skill-file-name"]),
         (
             {"docs/skill.md": "---\ntitle: Skills\ndescription: About.\n---\n", ".claude/agents/skill.md": skill_md()},
             [],
@@ -146,6 +150,7 @@ def test_only_dead_links_are_reported(repo):
         "a%20b.md", "<a b.md>", "a\\_b.md", "a_b.md#top", "a_b.md?raw=1", "a_b.md:12", "./refs/", "../../shared.md",
         "{baseDir}/a_b.md", "${CLAUDE_SKILL_DIR}/a_b.md", "linked/x.md", "../../../../outside.md", "/etc/x", "~/x.md",
         "#top", "https://example.com/x", "mailto:a@example.com", "url", "IMAGE_URL", "path/to/x.md", "{name}.md", "...",
+        "tel:5551234", "a_b.md:10:5", "%7BbaseDir%7D/a_b.md", "docs.rs/x", "filename",
     ]  # fmt: skip
     body = "".join(f"[é]({target})\n" for target in fine) + "\n`[x](gone.md)`\n\n    [x](gone.md)\n\n[^1]: gone\n\n"
     dead = "é ![x](gone.png) [y][ref] [z]({baseDir}/A_B.md)\n\n[ref]: ../gone/SKILL.md\n"

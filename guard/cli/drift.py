@@ -5,7 +5,7 @@ import click
 from guard.check import Options
 from guard.cli import json_option
 from guard.cli.skills import db_option
-from guard.console import say, write_json
+from guard.console import say, warn, write_json
 from guard.repo.disk import on_disk
 from guard.repo.git import Repo
 from guard.skills import lock as lock_file
@@ -21,6 +21,8 @@ def lock(as_json: bool) -> None:
     tree = on_disk(Repo.find())
     skills = Skills(tree, Options().config(tree))
     changed = lock_file.write(tree.root, skills)
+    if tree.repo and not tree.get(LOCK_FILE) and tree.repo.ignored(LOCK_FILE):
+        warn(f"git ignores {LOCK_FILE}, so it guards nothing until you run `git add --force {LOCK_FILE}`")
     if as_json:
         write_json({"version": 1, "skills": len(skills.all), "changed": changed})
     else:

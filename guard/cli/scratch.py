@@ -4,8 +4,9 @@ import click
 
 from guard.check import Options
 from guard.cli import json_option
+from guard.config import NAME
 from guard.console import say, write_json
-from guard.repo.disk import Folder
+from guard.repo.disk import WorkTree
 from guard.repo.git import Repo
 from guard.repo.snapshot import Snapshot
 from guard.text import count
@@ -24,7 +25,7 @@ def audit(config_file: str | None, as_json: bool) -> int:
     repo = Repo.require("guard scratch audit")
     from guard.scratch import audit as history
 
-    snapshot = Snapshot.of_commit(repo, repo.head or repo.empty_tree) if repo.bare else Folder(repo.root, ())
+    snapshot = Snapshot.of_commit(repo, repo.head or repo.empty_tree) if repo.bare else WorkTree(repo, [NAME])
     config = Options(config_file=config_file).config(snapshot)
     leaks = history.audit(repo, config)
     steps = history.steps(leaks, config) if leaks else []
@@ -32,7 +33,7 @@ def audit(config_file: str | None, as_json: bool) -> int:
         write_json({"version": 1, "scratch": [leak._asdict() for leak in leaks], "steps": steps})
     elif leaks:
         for leak in leaks:
-            where = "ON A REMOTE" if leak.on_remote else "local only"
+            where = {True: "ON A REMOTE", None: "perhaps on a remote", False: "local only"}[leak.on_remote]
             say(leak.path, f"    {leak.commit[:12]}  {leak.date[:10]}  {leak.author}  {where}")
         say("", f"History holds {count(len({leak.path for leak in leaks}), 'scratch path')}. To remove it all:")
         say(*(f"  {number}. {step}" for number, step in enumerate(steps, 1)))

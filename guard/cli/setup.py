@@ -34,9 +34,8 @@ def install(as_json: bool) -> None:
     """Install plain git hooks, keeping any that are there."""
     repo = Repo.require("guard install")
     from guard.init import plain_hooks
-    from guard.repo.porcelain import hooks_folder
 
-    _tell(plain_hooks(hooks_folder(repo)), as_json)
+    _tell(plain_hooks(repo), as_json)
 
 
 @click.command()
@@ -45,9 +44,9 @@ def uninstall(as_json: bool) -> None:
     """Remove the plain hooks, and put back the earlier ones."""
     repo = Repo.require("guard uninstall")
     from guard.install import uninstall as remove
-    from guard.repo.porcelain import hooks_folder
+    from guard.repo.porcelain import hooks_folders
 
-    removed = remove(hooks_folder(repo))
+    removed = dict.fromkeys(hook for folder in hooks_folders(repo) for hook in remove(folder))
     _tell(
         [f"Removed guard's hooks: {', '.join(removed)}." if removed else "None of guard's hooks is installed."], as_json
     )

@@ -27,12 +27,16 @@ class Config(NamedTuple):
     mirrors: Sequence[Sequence[str]] = ()
     ignore_comments: bool = True
 
+    @property
+    def all_scratch_roots(self) -> tuple[str, ...]:
+        return SCRATCH, *self.scratch_roots
+
     def scratch_root(self, path: str) -> str | None:
         """The outermost scratch folder that `path` is or lies in, as the path spells it."""
         lowered = f"/{path.lower()}/"
         if not self.scratch_roots and SCRATCH not in lowered:
             return None
-        names = [f"/{root.lower()}/" for root in (SCRATCH, *self.scratch_roots)]
+        names = [f"/{root.lower()}/" for root in self.all_scratch_roots]
         depths = [lowered.count("/", 1, lowered.index(name) + len(name)) for name in names if name in lowered]
         return "/".join(path.split("/")[: min(depths)]) if depths else None
 
@@ -40,10 +44,10 @@ class Config(NamedTuple):
         """Nothing that is excluded, or in scratch, counts as a skill or a plan."""
         return bool(self.scratch_root(path) or (self.exclude and matches(self.exclude, path)))
 
-    def level(self, rule: str, path: str) -> str | None:
+    def level(self, rule: str, path: str, is_folder: bool = False) -> str | None:
         """The last setting that applies."""
         for paths, named, level, _ in reversed(self.levels):
-            if named == rule and (paths is None or matches(paths, path)):
+            if named == rule and (paths is None or matches(paths, path + "/" * is_folder)):
                 return level
         return None
 

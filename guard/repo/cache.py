@@ -38,25 +38,26 @@ class Cache:
         self._writable = writable
 
     def values(self, oids: Iterable[str]) -> dict[str, Any]:
-        text = self._select("json_quote(oid) || ':' || value", oids)
-        try:
-            return dict(json.loads(f"{{{text}}}"))
-        except ValueError:
-            self._discard()
-            return {}
+        return self._select("value", oids)
 
     def labels(self, oids: Iterable[str]) -> dict[str, str]:
-        return dict(json.loads("{" + self._select("json_quote(oid) || ':' || json_quote(label)", oids) + "}"))
+        return self._select("json_quote(label)", oids)
 
-    def _select(self, column: str, oids: Iterable[str]) -> str:
+    def _select(self, column: str, oids: Iterable[str]) -> dict[str, Any]:
+        """As one JSON text, which is far quicker than a row at a time."""
         if not self._path or not os.path.exists(self._path):
-            return ""
-        query = f"SELECT group_concat({column}) FROM {_table()} WHERE oid IN (SELECT value FROM json_each(?))"
+            return {}
+        pairs = f"group_concat(json_quote(oid) || ':' || {column})"
+        query = f"SELECT {pairs} FROM {_table()} WHERE oid IN (SELECT value FROM json_each(?))"
         try:
             with closing(sqlite3.connect(self._path, timeout=1)) as db:
-                return db.execute(query, [json.dumps(list(oids))]).fetchone()[0] or ""
-        except sqlite3.Error:
-            return ""
+                [(text,)] = db.execute(query, [json.dumps(list(oids))])
+            return dict(json.loads(f"{{{text or ''}}}"))
+        except sqlite3.OperationalError:  # not built yet, or busy
+            return {}
+        except (sqlite3.Error, ValueError):
+            self._discard()
+            return {}
 
     def store(self, rows: list[tuple[str, str, Any]]) -> None:
         if not self._path or not self._writable or not rows:
@@ -76,7 +77,7 @@ class Cache:
                 db.execute(f"DELETE FROM {table} WHERE rowid < (SELECT max(rowid) FROM {table}) - {_MAX_ROWS}")
         except (OSError, sqlite3.OperationalError):  # full, read-only or busy
             pass
-        except sqlite3.DatabaseError:
+        except (sqlite3.Error, ValueError):
             self._discard()
 
     def _discard(self) -> None:

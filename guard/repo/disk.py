@@ -28,6 +28,7 @@ class OnDisk(Snapshot):
     def __init__(self, root: str, repo: Repo | None) -> None:
         super().__init__(repo)
         self.root = root
+        self.skips_unreadable = False  # an index does without such a file, while a check or a lock must fail
 
     def _stat(self, path: str) -> Entry | None:
         try:
@@ -51,9 +52,12 @@ class OnDisk(Snapshot):
         yield from super().read(stored, limit)
 
     def hashed(self, entries: list[Entry]) -> list[Entry]:
-        todo = [entry for entry in entries if not entry.oid]
+        todo = [entry for entry in entries if not entry.oid and not (entry.is_file and self._is_skipped(entry.path))]
         oids = dict(zip(todo, self._hash(todo), strict=True)) if todo else {}
-        return [entry if entry.oid else Entry(entry.mode, oids[entry], entry.path) for entry in entries]
+        return [entry if entry.oid else entry._replace(oid=oids.get(entry, "unreadable")) for entry in entries]
+
+    def _is_skipped(self, path: str) -> bool:
+        return self.skips_unreadable and not os.access(os.path.join(self.root, path), os.R_OK)
 
     def _hash(self, entries: list[Entry]) -> list[str]:
         import hashlib
@@ -91,7 +95,7 @@ class Folder(OnDisk):
                 path = join(folder, child.name)
                 if not child.is_dir(follow_symlinks=False):
                     found[path] = self._stat(path)
-                elif child.name != ".git":
+                elif child.name != ".git" and not self._is_skipped(path):
                     todo.append(path)
         return self._given.patched(found)
 
@@ -103,6 +107,9 @@ class Folder(OnDisk):
         return not path or (
             os.path.isdir(folder) and not os.path.islink(folder) and self.is_folder(path.rpartition("/")[0])
         )
+
+    def in_context(self, path: str) -> str:
+        return join(self.root.replace(os.sep, "/"), path)
 
     def ignores(self, path: str) -> bool:
         return bool(self._gitignore and self._gitignore.match_file(path))
@@ -155,9 +162,9 @@ class WorkTree(OnDisk):
         for change in parse_raw(self._differences.output()):
             found[change.path] = None if change.is_deletion else Entry(change.mode, "", change.path)
         for call in self._others:
-            _, out, err = call.finish()
+            code, out, err = call.finish()
             # Git only warns about a folder that it cannot enter, and then lists nothing in it.
-            if call.process.returncode or "could not open directory" in err:
+            if code or ("could not open directory" in err and not self.skips_unreadable):
                 raise GuardError(f"git cannot list the working tree: {' '.join(err.split())}")
             for path in decode(out).split("\0")[:-1]:
                 entry = Entry(SUBMODULE, "", path[:-1]) if path.endswith("/") else self._stat(path)
@@ -183,9 +190,12 @@ class WorkTree(OnDisk):
     def _hash(self, entries: list[Entry]) -> list[str]:
         """Files go through git, whose line-end settings and filters decide the id."""
         files = [entry for entry in entries if entry.is_file]
-        quoted = ('"' + re.sub(r'["\\\n\r]', lambda char: f"\\{ord(char[0]):03o}", entry.path) + '"' for entry in files)
-        hashes = self.repo.words("hash-object", "--stdin-paths", lines=quoted) if files else []
+        lines = ('"' + re.sub(r'["\\\n\r]', lambda char: f"\\{ord(char[0]):03o}", file.path) + '"' for file in files)
+        hashes = self.repo.words("hash-object", "--stdin-paths", lines=lines) if files else []
         oids = dict(zip(files, hashes, strict=True))
+        changed = [file for file in files if (staged := self.index.get(file.path)) and staged.oid != oids[file]]
+        as_is = {file: oid for file, oid in zip(changed, super()._hash(changed), strict=True) if oid != oids[file]}
+        oids |= {file: as_is[file] for file in self._keeping_crlf(list(as_is))}
         for entry in entries:
             if entry.mode == SUBMODULE:
                 inner = Repo.find(os.path.join(self.root, entry.path), foreign=True)
@@ -193,6 +203,18 @@ class WorkTree(OnDisk):
             elif entry.mode == LINK:
                 [oids[entry]] = super()._hash([entry])
         return [oids[entry] for entry in entries]
+
+    def _keeping_crlf(self, files: list[Entry]) -> list[Entry]:
+        """Where git guesses what is text, `git add` spares a file that is stored with CRLF. `hash-object` does not."""
+        kept = set()
+        for at in range(0, len(files), _MAX_PATHSPECS):
+            told = self.repo.run(
+                "ls-files", "--eol", "-z", "--", *(file.path for file in files[at : at + _MAX_PATHSPECS])
+            )
+            kept.update(
+                re.findall(r"(?:^|\0)i/(?:crlf|mixed) +\S+ +attr/(?:text=auto[^\t]*| *)\t([^\0]*)", decode(told))
+            )
+        return [file for file in files if file.path in kept]
 
 
 _started: dict[str, WorkTree] = {}

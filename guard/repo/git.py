@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable
+from functools import cache
 
 from guard.errors import GuardError, UsageError
 from guard.text import decode
@@ -25,6 +26,16 @@ _EMPTY_BLOB = {
 }
 
 
+@cache
+def _can_spool() -> bool:
+    """A limit on the size of files holds for those in memory too."""
+    if not hasattr(os, "memfd_create"):
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_FSIZE)[0] == resource.RLIM_INFINITY
+
+
 class Call:
     """A git process that runs while Python does something else."""
 
@@ -33,7 +44,7 @@ class Call:
         pipe = subprocess.PIPE
         feed = pipe if piped else subprocess.DEVNULL
         # A pipe holds 64 KiB and then stops git until we read. Linux has files in memory, which let it finish.
-        self._spool = os.memfd_create("git") if hasattr(os, "memfd_create") and not piped else None
+        self._spool = os.memfd_create("git") if _can_spool() and not piped else None
         try:
             self.process = subprocess.Popen(
                 ("git", *args), cwd=cwd, env=env, stdin=feed, stdout=self._spool or pipe, stderr=pipe
@@ -109,6 +120,15 @@ class Repo:
         """The commit that a revision names, if this clone has it."""
         found = self.words("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}", ok=(0, 1, 128))
         return found[0] if found else None
+
+    @staticmethod
+    def lines_of(folder: str, name: str) -> list[str]:
+        """One of git's own text files, which need not exist."""
+        try:
+            with open(os.path.join(folder, name), "rb") as file:
+                return decode(file.read()).splitlines()
+        except FileNotFoundError:
+            return []
 
     def ignored(self, path: str) -> bool:
         env = {**self.env, "GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that setting

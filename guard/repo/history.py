@@ -1,6 +1,5 @@
 """The commits of a range or a push, and what they bring."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -21,6 +20,7 @@ class History:
 
     def __init__(self, repo: Repo, tip: str, known: Sequence[str]) -> None:
         self.repo, self.tip = repo, tip
+        self.at_worst: History | None = None  # of a push, if the remote has less than its tracking refs say
         walk = repo.words(
             "rev-list", "--boundary", "--topo-order", "--stdin", lines=[tip, *("^" + each for each in known)]
         )
@@ -69,21 +69,20 @@ class History:
     def subjects(self, commits: Iterable[str]) -> dict[str, str]:
         if not (wanted := list(commits)):
             return {}
-        lines = decode(self.repo.run("rev-list", "--no-walk", "--pretty=oneline", "--stdin", lines=wanted)).split("\n")
+        lines = decode(
+            self.repo.run("rev-list", "--no-walk", "--pretty=oneline", "--encoding=UTF-8", "--stdin", lines=wanted)
+        ).split("\n")
         return {commit: subject for commit, _, subject in (line.partition(" ") for line in lines)}
 
 
 def shallow_commits(repo: Repo) -> set[str]:
-    try:
-        with open(os.path.join(repo.common_dir, "shallow")) as file:
-            return set(file.read().split())
-    except FileNotFoundError:
-        return set()
+    return set(repo.lines_of(repo.common_dir, "shallow"))
 
 
 def _commit(repo: Repo, revision: str) -> str:
     if commit := repo.commit(revision):
         return commit
     remedy = UNSHALLOW if shallow_commits(repo) else "Check the name"
-    fetch = shell_word(revision.removeprefix("origin/"))
-    raise GuardError(f"this clone has no commit `{revision}`. {remedy}, or run `git fetch origin {fetch}`")
+    if not re.search("[~^@]|^HEAD$", revision):
+        remedy += f", or run `git fetch origin {shell_word(revision.removeprefix('origin/'))}`"
+    raise GuardError(f"this clone has no commit `{revision}`. {remedy}")

@@ -8,7 +8,7 @@ import tempfile
 
 import git
 
-from guard.errors import GuardError
+from guard.errors import GuardError, UsageError
 from guard.repo.git import Repo
 from guard.text import decode
 
@@ -31,7 +31,22 @@ def run(repo: Repo, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) 
     return bytes(out)
 
 
-def hooks_folder(repo: Repo) -> str:
-    """Honours `core.hooksPath`, and is shared by linked worktrees."""
-    folder = decode(run(repo, "rev-parse", "--git-path", "hooks")).removesuffix("\n")
-    return os.path.normpath(os.path.join(repo.root, folder))
+def hooks_folders(repo: Repo) -> list[str]:
+    """This worktree's first. Worktrees share one folder, unless `core.hooksPath` is relative."""
+    folder = os.path.normpath(os.path.join(repo.root, decode(run(repo, "rev-parse", "--git-path", "hooks"))[:-1]))
+    if (setting := hooks_path(repo)) == "" or (os.path.exists(folder) and not os.path.isdir(folder)):
+        raise UsageError(f"core.hooksPath is `{setting}`, which turns hooks off; unset it first")
+    if setting is None or os.path.isabs(setting):
+        return [folder]
+    lines = decode(run(repo, "worktree", "list", "--porcelain")).split("\n")
+    roots = (line.removeprefix("worktree ") for line in lines if line.startswith("worktree "))
+    return list(
+        dict.fromkeys(
+            [folder, *(os.path.normpath(os.path.join(root, setting)) for root in roots if os.path.isdir(root))]
+        )
+    )
+
+
+def hooks_path(repo: Repo) -> str | None:
+    setting = decode(run(repo, "config", "--type=path", "core.hooksPath", ok=(0, 1)))
+    return setting[:-1] if setting else None

@@ -1,7 +1,10 @@
 """What a push sends that the remote lacks."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from guard.errors import UsageError
 from guard.repo.git import Repo
@@ -25,46 +28,65 @@ def parse_updates(text: str) -> list[Update]:
     return [Update(*row) for row in rows]
 
 
-def pushed(repo: Repo, remote: str, updates: list[Update]) -> Iterator[Scope]:
+def pushed(repo: Repo, remote: str, url: str, updates: list[Update]) -> Iterator[Scope]:
     """The new commits of each ref, or the files of a tag that points at a bare tree."""
-    known = _known_commits(repo, remote, updates)
+    sure, doubtful = _known_commits(repo, remote, url, updates)
     tips = _peeled(repo, (update.local for update in updates if update.local.strip("0")))
     if absent := [tip for tip, kind in tips.items() if kind == "missing"]:
         raise UsageError(f"this repository has no object {absent[0]}")
     # One walk finds the refs that bring nothing, so that pushing a thousand old tags stays quick.
     commits = [tip for tip, kind in tips.items() if kind == "commit"]
-    new = set(repo.words("rev-list", "--stdin", lines=[*commits, *("^" + commit for commit in known)]))
+    new = set(repo.words("rev-list", "--stdin", lines=[*commits, *("^" + commit for commit in sure)]))
     for tip, kind in tips.items():
         if tip in new:
-            yield Scope.of_history(History(repo, tip, known).complete())
+            history = History(repo, tip, sure + doubtful).complete()
+            history.at_worst = History(repo, tip, sure) if doubtful else None
+            yield Scope.of_history(history)
         elif kind == "tree":
             yield Scope(Snapshot.of_commit(repo, tip))
 
 
-def _known_commits(repo: Repo, remote: str, updates: list[Update]) -> list[str]:
-    """What this remote has, by its tracking refs and by what it has just told git. Other remotes do not count."""
-    tracking = {}
-    for name in _names(repo, remote):
+def _known_commits(repo: Repo, remote: str, url: str, updates: list[Update]) -> tuple[list[str], list[str]]:
+    """What this remote has, and what it has only by tracking refs that this push shows to be out of date.
+
+    Other remotes do not count, and guard does not ask the network.
+    """
+    tracking: dict[str, str] = {}
+    names = repo.words("remote")
+    fetched_from = {name: _address(repo, decode(repo.run("remote", "get-url", "--", name)).strip()) for name in names}
+    here = [name for name, address in fetched_from.items() if address == _address(repo, url or remote)]
+    for name in here or [remote]:
         prefix = f"refs/remotes/{name}/"
         words = repo.words("for-each-ref", "--format=%(refname) %(objectname)", prefix)
         for ref, commit in zip(words[::2], words[1::2], strict=True):
             tracking["refs/heads/" + ref.removeprefix(prefix)] = commit
     tracking.pop("refs/heads/HEAD", None)
+    doubtful = set()
+    distrust_all = bool(url and not here)  # a push URL other than the one that was fetched from
+    commits = _peeled(repo, (update.remote for update in updates if update.remote.strip("0")))
+    told = {commit for commit, kind in commits.items() if kind == "commit"}
     for update in updates:
-        if not update.remote.strip("0"):
-            tracking.pop(update.remote_ref, None)  # a stale tracking ref: the remote no longer has that branch
-        elif told := repo.commit(update.remote):  # on a force push it may never have been fetched
-            tracking[update.remote_ref] = told
-    return sorted(set(tracking.values()))
+        tracked = tracking.pop(update.remote_ref, None)
+        if tracked and not update.remote.strip("0"):
+            distrust_all = True  # the branch is gone, or this is not the repository that it was fetched from
+        elif tracked and update.remote not in commits:
+            doubtful.add(tracked)  # a force push over a commit never fetched, which may have purged that history
+    (doubtful if distrust_all else told).update(tracking.values())
+    return sorted(told), sorted(doubtful - told)
 
 
-def _names(repo: Repo, remote: str) -> list[str]:
-    """The remote's name or, for a push to a URL, the names that have that URL."""
-    settings = decode(repo.run("config", "-z", "--get-regexp", r"^remote\..*\.url$", ok=(0, 1))).split("\0")
-    pairs = (setting.partition("\n") for setting in settings)
-    return [key[len("remote.") : -len(".url")] for key, _, url in pairs if url == remote] or [remote]
+def _address(repo: Repo, url: str) -> str:
+    """The same for the ssh, https and file spellings of one repository."""
+    if network := re.fullmatch(
+        r"(?:(?!file)\w+://(?:[^/@]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:]{2,}):(?!//))(.*)", url
+    ):
+        url = f"{(network[1] or network[2]).lower()}:{network[3].lstrip('/')}"
+    else:
+        url = os.path.realpath(os.path.join(repo.root, unquote(url[7:]) if url.startswith("file://") else url))
+    return url.rstrip("/").removesuffix(".git").rstrip("/")
 
 
 def _peeled(repo: Repo, names: Iterable[str]) -> dict[str, str]:
+    """The id and the type of what each name comes down to."""
     words = repo.words("cat-file", "--batch-check=%(objectname) %(objecttype)", lines=(name + "^{}" for name in names))
     return dict(zip(words[::2], words[1::2], strict=True))

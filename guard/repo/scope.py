@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from guard.repo.changes import Changes
-from guard.repo.listing import Entry
+from guard.repo.listing import LINK, Entry
 from guard.repo.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -33,7 +33,11 @@ class Scope:
     def _touched(self) -> dict[str, Entry]:
         if self.changes is not None:
             return {path: change.entry for path, change in self.changes.items() if not change.is_deletion}
-        return {entry.path: entry for path in self.named or [""] for entry in self.snapshot.under(path)}
+        named = [entry for path in self.named or [""] for entry in self.snapshot.under(path)]
+        # What a link among them leads to is meant too, as with a client's folder of links to skills.
+        targets = {self.snapshot.resolve(entry.path) for entry in named if entry.mode == LINK and self.named}
+        linked = [entry for target in targets if target for entry in self.snapshot.under(target)]
+        return {entry.path: entry for entry in named + linked}
 
     @property
     def entries(self) -> list[Entry]:

@@ -43,6 +43,10 @@ class Snapshot:
         """Whether git would leave an untracked path of this snapshot out of a commit."""
         return False
 
+    def in_context(self, path: str) -> str:
+        """The path with any folders above the root that count, as `.claude` does above a plain folder."""
+        return path
+
     def is_folder(self, path: str) -> bool:
         return not path or self.listing.has_folder(path)
 

@@ -10,19 +10,20 @@ from guard.repo.snapshot import Snapshot
 
 
 class Staged:
-    """Git starts reading at once, and is awaited on first use."""
+    """Git starts reading at once, and is awaited on first use. Changes are from HEAD, or from `since`."""
 
-    def __init__(self, repo: Repo) -> None:
-        self.repo = repo
+    def __init__(self, repo: Repo, since: str | None = None) -> None:
+        self.repo, self.since = repo, since
+        self._base = since or repo.head or repo.empty_tree
         self._listing = repo.start("ls-files", "-sz")
-        self._diff = self._compare(repo.head or repo.empty_tree)
+        self._diff = self._compare(self._base)
 
     def _compare(self, base: str, *options: str) -> Call:
         return self.repo.start("diff-index", "--cached", *RAW_DIFF, *options, base, "--")
 
     @cached_property
     def differences(self) -> Changes:
-        """As git reports them against HEAD, which it does well before it has listed the index."""
+        """As git reports them, which it does well before it has listed the index."""
         return _by_path(self._diff)
 
     @cached_property
@@ -32,7 +33,7 @@ class Staged:
         corrections: dict[str, Entry | None] = {}
         # `git add -N` shows as an empty file, but is not committed.
         if empty := [path for path, change in changes.items() if change.oid == self.repo.empty_blob]:
-            changes = _by_path(self._compare(self.repo.head or self.repo.empty_tree, "--ita-invisible-in-index"))
+            changes = _by_path(self._compare(self._base, "--ita-invisible-in-index"))
             corrections = {path: None for path in empty if path not in changes or changes[path].is_deletion}
         # Of a path that is still in conflict, the side that is coming in counts.
         for path in [path for path, change in changes.items() if change.status == "U"]:
@@ -46,13 +47,14 @@ class Staged:
 
     @property
     def all_changes(self) -> Changes:
-        """Against HEAD."""
+        """Also those that a merge brings."""
         return self._read[1]
 
     @cached_property
     def changes(self) -> Changes:
         """Without what a merge takes unchanged from a commit that a remote has."""
-        remotes = self.merging and self.repo.words("for-each-ref", "--format=%(objectname)", "refs/remotes/")
+        tracked = self.merging and self.repo.words("for-each-ref", "--format=%(objectname)", "refs/remotes/")
+        remotes = tracked + [head for head in self.merging if head in self._fetched]
         if not remotes:
             return self.all_changes
         from guard.repo.history import History
@@ -63,22 +65,19 @@ class Staged:
     @cached_property
     def merging(self) -> list[str]:
         """The commits being merged. At pre-merge-commit MERGE_HEAD is not written yet, and only variables tell."""
-        try:
-            with open(os.path.join(self.repo.git_dir, "MERGE_HEAD")) as file:
-                return file.read().split()
-        except FileNotFoundError:
-            named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
-            return [commit for name in named if (commit := self.repo.commit(name))]
+        named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
+        return self.repo.lines_of(self.repo.git_dir, "MERGE_HEAD") or list(filter(None, map(self.repo.commit, named)))
+
+    @cached_property
+    def _fetched(self) -> set[str]:
+        """A pull from a URL leaves no tracking ref. One from `.` is no pull from a remote."""
+        lines = self.repo.lines_of(self.repo.git_dir, "FETCH_HEAD")
+        return {line.partition("\t")[0] for line in lines if not line.endswith((" .", "\t."))}
 
     @property
     def is_partial_commit(self) -> bool:
         """`git commit PATH` commits a temporary index, so a later `git add` does not reach it."""
         return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
-
-    @property
-    def is_commit_of_all(self) -> bool:
-        """What `git commit -a` staged is forgotten if the commit is refused."""
-        return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")) == "index.lock"
 
 
 def _by_path(diff: Call) -> Changes:

@@ -13,12 +13,12 @@ class Leak(NamedTuple):
     commit: str
     author: str
     date: str
-    on_remote: bool
+    on_remote: bool | None
 
 
 def audit(repo: Repo, config: Config) -> list[Leak]:
     archive = Archive(repo)
-    found = [change for change in archive.brought() if config.scratch_root(change.path)]
+    found = [change for change in (*archive.brought(), *archive.tagged_trees()) if config.scratch_root(change.path)]
     commits = archive.describe({change.commit for change in found})
     return [Leak(change.path, change.commit, *commits[change.commit]) for change in found]
 
@@ -26,7 +26,7 @@ def audit(repo: Repo, config: Config) -> list[Leak]:
 def steps(leaks: list[Leak], config: Config) -> list[str]:
     roots = sorted({config.scratch_root(leak.path) or leak.path for leak in leaks})
     paths = " ".join(f"--path {shell_word(root)}" for root in roots)
-    published = any(leak.on_remote for leak in leaks)
+    published = any(leak.on_remote is not False for leak in leaks)
     todo = [
         "Treat the files that a remote has as read by others, and rotate any secret in them." * published,
         "Copy the scratch that you still need out of the repository: rewriting removes it from disk too.",

@@ -1,6 +1,7 @@
 """Rules about scratch. The errors cannot be lowered or silenced."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from guard.findings import ERROR, WARNING, Problem
@@ -18,9 +19,8 @@ class Brought(NamedTuple):
     scratch: Scratch
     commit: str
     subject: str
-    oldest: str  # the first of the commits in question that brings any scratch
-    start: str | None  # the commit before that one, if there is one
-    is_tip: bool
+    bases: Sequence[str]  # the known commits that the new ones build on
+    is_only_in_tip: bool
 
 
 class Pointer(NamedTuple):
@@ -30,14 +30,14 @@ class Pointer(NamedTuple):
     column: int | None = None
 
 
-def _untrack(scratch: Scratch) -> str:
-    # `:/` makes the command work from any folder of the repository.
-    magic = ":(top,literal)" if any(char in scratch.root for char in "*?[\\") or scratch.root[0] in ":!^" else ":/"
-    return f"`git rm -r -f --cached -- {shell_word(magic + scratch.root)}`"
+def _untrack(scratch: Scratch, *flags: str) -> str:
+    # `:/` makes the command work from any folder of the repository, but gives a meaning to some characters.
+    magic = ":/" if re.fullmatch(r"[A-Za-z0-9.][^*?\[\\]*", scratch.root) else ":(top,literal)"
+    return " ".join(["git rm -r -f --cached", *flags, "--", shell_word(magic + scratch.root)])
 
 
 def _keep_out(scratch: Scratch) -> str:
-    return f"Run {_untrack(scratch)}, which leaves your files on disk, and add `{scratch.ignore_line}` to .gitignore."
+    return f"Run `{_untrack(scratch)}`, which leaves your files on disk, and add `{scratch.ignore_line}` to .gitignore."
 
 
 @rule("scratch-staged", ERROR, "mandatory")
@@ -58,14 +58,18 @@ def committed(brought: Brought) -> Iterator[Problem]:
     to be rewritten.
     """
     scratch = brought.scratch
-    amend = f"{_untrack(scratch)} and `git commit --amend --allow-empty --no-edit`"
-    if brought.is_tip and brought.oldest == brought.commit:
-        hint = f"On that branch, run {amend}."
-    else:
-        rebase = f"git rebase -i --rebase-merges {brought.start[:12] if brought.start else '--root'}"
+    if brought.is_only_in_tip:
         hint = (
-            f"Deleting it later leaves it in history. Copy {scratch.root} somewhere safe, run `{rebase}` on that "
-            f"branch, mark each commit named here `edit`, and at each stop run {amend}, then `git rebase --continue`."
+            f"With that commit checked out, run `{_untrack(scratch)}` and `git commit --amend --allow-empty --no-edit`."
+            " Move any tag that points at it."
+        )
+    else:
+        # Unlike an interactive rebase, this cannot conflict, and handles merges and tags.
+        rewrite = f"--index-filter {shell_word(_untrack(scratch, '-q --ignore-unmatch'))} --tag-name-filter cat"
+        commits = " ".join(["HEAD", *("^" + base[:12] for base in brought.bases)])
+        hint = (
+            f"Deleting it later leaves it in history. Copy {scratch.root} out of the repository, then on that branch "
+            f"run `git filter-branch -f {rewrite} -- {commits}` from the top folder, or drop the commit with a rebase."
         )
     message = f"commit {brought.commit[:12]} ({shorten(brought.subject, 50)}) brings private scratch"
     yield Problem(message, hint, path=scratch.path)

@@ -40,7 +40,7 @@ class SkillCheck:
             yield from self._check(edited, misnamed)
         if self._gone and self.skills.all:
             yield from self._check_links_to_gone(edited)
-        if self.scope.is_whole or self.scope.entries or self.scope.deleted:
+        if self.scope.changes != {}:
             from guard.skills.drift_check import DriftCheck
 
             yield from DriftCheck(self.skills, self.scope, lambda: self.examiner)
@@ -58,9 +58,8 @@ class SkillCheck:
             if file := files.get(folder):
                 facts = known[file]
                 dead = list(self._dead_links(folder, file, facts)) if facts.links else ()
-                skill = Placed(
-                    folder, entry.path, facts.name, facts.name_place, link, None, namesakes.get(folder, ()), dead
-                )
+                twins, context = namesakes.get(folder, ()), self.snapshot.in_context(folder)
+                skill = Placed(folder, entry.path, facts.name, facts.name_place, link, None, twins, dead, context)
                 for rule, *problem in facts.raised:
                     if self.is_wanted(by_id[rule]):
                         yield by_id[rule], Problem.from_plain(problem, file.path)

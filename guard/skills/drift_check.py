@@ -25,7 +25,7 @@ class DriftCheck:
     def __iter__(self) -> Iterator[Raised]:
         scope = self.scope
         entry = scope.snapshot.get(LOCK_FILE)
-        if entry and (scope.touches(LOCK_FILE) or scope.touches(config.NAME) or self._affected):
+        if entry and (scope.named or scope.touches(LOCK_FILE) or scope.touches(config.NAME) or self._affected):
             yield from self._check_lock(entry)
         if scope.is_whole or self._affected or self._links or scope.touches(config.NAME):
             yield from self._check_mirrors()
@@ -36,9 +36,12 @@ class DriftCheck:
 
     @cached_property
     def _links(self) -> set[str]:
-        """Links that come, go or change."""
+        """Links that come, go or change, and the skills that link to a file in scope."""
+        snapshot = self.scope.snapshot
+        live = (link.path for link in snapshot.links if self.scope.touches(snapshot.resolve(link.path) or ""))
+        linking = {owner for path in live if (owner := self.skills.owner(path))}
         before = (entry for change in (self.scope.changes or {}).values() for entry in change.before)
-        return {entry.path for entry in (*self.scope.entries, *before) if entry.mode == LINK}
+        return linking | {entry.path for entry in (*self.scope.entries, *before) if entry.mode == LINK}
 
     @cached_property
     def _earlier_config(self) -> config.Config:

@@ -137,8 +137,10 @@ def metadata_type(file: "SkillFile") -> Iterator[Problem]:
 @cache
 def _meant(key: str) -> str | None:
     meant = None if key in KNOWN_KEYS else near_miss(key, KNOWN_KEYS)
-    # Keys such as `agents` and `mode` are words in their own right, which other tools read.
-    return None if meant and len(meant) < 7 and meant != "name" and key.lower() != meant else meant
+    if not meant or abs(len(key) - len(meant)) > 2 or key.startswith((meant + "_", meant + "-")):
+        return None  # such as `description_zh`
+    # `agents`, `mode` and `path` are words in their own right, which other tools read.
+    return meant if len(meant) > 6 or sorted(key.lower()) == sorted(meant) or key == "hook" else None
 
 
 @rule("skill-key-typo", WARNING)
@@ -154,7 +156,7 @@ def key_typo(file: "SkillFile") -> Iterator[Problem]:
         allowed-tools: Read
     """
     for name, (key, _) in file.root.pairs.items() if file.root else ():
-        if (meant := _meant(name)) and not file.get(meant):
+        if meant := _meant(name):
             yield Problem(f"clients ignore {quoted(name)}", f"Did you mean `{meant}`?", *file.head.place(key.start))
 
 

@@ -15,6 +15,8 @@ LOCK_FILE = "guard.lock"
 MAX_SIZE = 4 << 20
 # The rest of a repository is not part of a skill at its root.
 ROOT_SKILL_PARTS = (SKILL_FILE, "assets", "references", "scripts")
+# Folders whose pages have a name and a description too.
+_NOT_SKILLS = ("agents", "commands", "docs", "prompts", "rules", "templates")
 
 
 def folder_of(path: str) -> str:
@@ -77,27 +79,32 @@ class Skills:
 
     def misnamed(self, scope: Scope) -> list[Entry]:
         """Files such as `skill.md` that are meant as a skill, as opposed to pages about skills."""
-        suspects = [
-            entry
-            for entry in scope.ending("skill.md")
-            if not is_skill_file(entry.path) and base_name(entry.path).lower() == "skill.md" and entry.is_file
+        uncovered = (self.snapshot.under(folder_of(path)) for path in scope.deleted if is_skill_file(path))
+        suspects = {
+            entry: file
+            for entry in (*scope.ending("skill.md"), *(entry for entries in uncovered for entry in entries))
+            if not is_skill_file(entry.path) and base_name(entry.path).lower() == "skill.md"
             if not (self.at(folder_of(entry.path)) or self.config.hides(entry.path))
-        ]
-        return [entry for entry, data in self.snapshot.read(suspects, MAX_SIZE) if self._is_meant(entry.path, data)]
+            if (file := self.snapshot.follow(entry))
+        }
+        texts = dict(self.snapshot.read(set(suspects.values()), MAX_SIZE))
+        return [entry for entry, file in suspects.items() if self._is_meant(entry.path, texts[file])]
 
     def _is_meant(self, path: str, data: bytes | None) -> bool:
-        *above, own = ["", *path.split("/")[:-1]]
+        *above, own = ["", *self.snapshot.in_context(path).split("/")[:-1]]
         head = re.match(r"(?s)\ufeff?\s*---.*?\n---", decode(data or b""))
-        fields = dict(re.findall(r"\n(name|description): *[\"']?([^\"'\r\n]*)", head[0] if head else ""))
-        in_library = "skills" in above and not self.owner(path)
-        if in_library and above[-1] == "skills" and ("docs" not in above or "name" in fields):
+        fields = dict(re.findall(r"\n(name|description): *[\"']?([^\s\"']*)", head[0] if head else ""))
+        if len(fields) == 2 and fields["name"] == own:
             return True
-        return len(fields) == 2 and (in_library or not own or fields["name"].strip() == own)
+        if self.owner(path) or own in _NOT_SKILLS or ("docs" in above and "name" not in fields):
+            return False
+        return len(fields) == 2 or above[-1:] == ["skills"] or ("skills" in above and bool(fields))
 
     def affected(self, scope: Scope) -> set[str]:
         """The folders of skills that have, or had, a file in scope."""
         folders = set(self.edited(scope))
         paths = [*(entry.path for entry in scope.entries), *scope.deleted]
+        paths = [path for path in paths if not self.config.scratch_root(path)]
         for path in {folder_of(path) or path: path for path in paths if not is_skill_file(path)}.values():
             if (owner := self.owner(path)) is not None:
                 folders.add(owner)

@@ -14,6 +14,8 @@ MAX_FRONTMATTER = 256 << 10
 
 _OPENING = re.compile(r"---([ \t]*)(?:\r?\n|\Z)")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
+_PROSE = re.compile(r"\n\r?\n(?:#+ \w.*\n\r?\n)?[^\s#<=>:-][^:\n]*\n")
+_UNCLOSED = "the frontmatter is never closed", "End it with `---` alone on a line."
 _TEMPLATE = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
 
 
@@ -72,9 +74,11 @@ class SkillFile:
         return json.dumps(node.plain())
 
     def place(self, key: str) -> tuple[int, int]:
-        """Where a field's value starts."""
-        node = self.get(key)
-        return self.head.place(node.start) if node else (1, 1)
+        """Where a field's value starts or, so that a comment can stand above it, its key on an earlier line."""
+        if not self.root or key not in self.root.pairs:
+            return 1, 1
+        at_key, at_value = (self.head.place(node.start) for node in self.root.pairs[key])
+        return at_value if at_value[0] == at_key[0] else at_key
 
     def _flaw(self, kind: Kind, cause: str, hint: str, line: int = 1, column: int = 1) -> None:
         self.flaws.append(Flaw(kind, line, column, cause, hint))
@@ -92,7 +96,7 @@ class SkillFile:
             self.flaws.append(Flaw(Kind.FENCE_SPACE, 1, 4, cause, "Delete it.", (Edit(1, 4, opening[1], ""),)))
         closing = _CLOSING.search(text, opening.end() - 1)
         if not closing:
-            self._flaw(Kind.FENCE, "the frontmatter is never closed", "End it with `---` alone on a line.")
+            self._flaw(Kind.FENCE, *_UNCLOSED)
             return None
         head = text[: closing.start() + 1]
         if len(head.encode()) > MAX_FRONTMATTER:
@@ -105,6 +109,12 @@ class SkillFile:
         document = _load(head)
         if isinstance(document, UnreadableError) and not isinstance(document, yamlfile.LimitError):
             flaws = quoting.diagnose(head)
+            if _PROSE.search(head.text) and not flaws:
+                self._flaw(Kind.FENCE, *_UNCLOSED)  # what closed it was a rule in the body
+                return
+            if not all(flaw.edits for flaw in flaws):
+                self.flaws += (flaw._replace(edits=()) for flaw in flaws)
+                return
             head = Source(edited(head, (edit for flaw in flaws for edit in flaw.edits)))
             document = _load(head) if flaws else document
             # A mend is certain only if the mended whole is YAML.
@@ -157,7 +167,7 @@ def _why_no_opening(source: Source) -> tuple[str, str]:
         return "a merge conflict is unresolved", "Resolve it."
     if text.startswith("version https://git-lfs"):
         return "git holds a Git LFS pointer in place of this file", "Take SKILL.md out of LFS in .gitattributes."
-    if re.match(r"[^\S\n]*[\ufeff\u200b]*[-\u2012-\u2015]+[^\n]*\n\s*[\w-]+:", text):
+    if re.match(r"[^\S\n]*[\ufeff\u200b]*[-\u2012-\u2015][^\n]*\n\s*[\w-]+:", text):
         return f"the first line is `{source.line(1)[:40]}`, not `---`", "Write exactly three hyphens, and nothing else."
     if late := re.search(r"\n---[ \t]*\r?\n(?=\s*[\w-]+:)", text):
         line = source.place(late.start() + 1)[0]

@@ -10,10 +10,12 @@ from guard.source import Source
 # Most bodies have no relative link, and are not worth parsing.
 _MAY_LINK = re.compile(r"\](?:\((?!https?:|#)|:(?!\s*https?:))")
 _OWN_FOLDER = r"(?i)^(\./)?(\$?\{+ *(base_?dir|(\w+_)?skill[_-]?(dir|root|path)) *\}+|\$(\w+_)?SKILL_(DIR|ROOT|PATH))/"
-_ELSEWHERE = r"(?i)[a-z][a-z0-9+.-]*:(?!\d+(-\d+)?$)|[/~@]|www\.|[\w.-]+\.(com|org|net|io|dev|ai)(/|$)"
+_LINES = r"(?<=\w)(\.\w+)(:\d+(-\d+)?){1,2}$"  # as in `run.py:12`
+_ELSEWHERE = r"(?i)[a-z][a-z0-9+.-]*:|[/~@]|www\.|[\w.-]+\.((com|org|net|io|dev|ai)(/|$)|(rs|co|gov|edu)/)"
 _PLACEHOLDER = (
-    r"[{}<>$*|\[\]…]|\.\.\.|%[sd](?![0-9A-Fa-f])|(?i:(^|/)path/to\b|\byour[-_])|(?<![A-Za-z])(XXX+|NNN+|YYYY)"
-    r"|(?i:^([\w -]*[-_ ])?(url|uri|link|href|path|file|source|src|target|image|permalink|todo|tbd)([-_ ][\w -]*|\d*)$)"
+    r"[{}<>$*|\[\]…]|\.\.\.|%[sd](?![0-9A-Fa-f])|(?i:(^|/)path/to\b|^your[-_])|(?<![A-Za-z])(XXX+|NNN+|YYYY)"
+    r"|(?i:^([\w -]*[-_ ])?(ur[li]|link|href|path|file|(file)?name|source|target|image|permalink|todo|tbd)"
+    r"([-_ ][\w -]*|\d*)$)"
 )
 
 
@@ -41,8 +43,12 @@ def find_links(source: Source, body_start: int) -> Iterator[tuple[str, int, int]
 def _as_path(url: str) -> str | None:
     if url.startswith(("http:", "https:", "#")):
         return None
-    url = re.sub(_OWN_FOLDER, "./", url)
-    path = re.split(r"[#?]", url)[0]
-    if re.match(_ELSEWHERE, path) or re.search(_PLACEHOLDER, path):
-        return None
-    return re.sub(r":\d+(-\d+)?$", "", path)
+    url = (
+        re.sub(_OWN_FOLDER, "./", url.replace("%7B", "{").replace("%7D", "}"))
+        if "{" in url or "$" in url or "%7B" in url
+        else url
+    )
+    path = url.partition("#")[0].partition("?")[0]
+    if ":" in path:
+        path = re.sub(_LINES, r"\1", path)
+    return None if re.match(_ELSEWHERE, path) or re.search(_PLACEHOLDER, path) else path

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from guard.repo.listing import LINK
+from guard.repo.listing import LINK, Entry
 from guard.repo.snapshot import is_within, join
-from guard.skills.find import SKILL_FILE, Skills
+from guard.skills.find import SKILL_FILE, Skills, folder_of, is_skill_file
 
 
 class Mismatch(NamedTuple):
@@ -20,10 +20,8 @@ class Mismatch(NamedTuple):
 def mismatches(skills: Skills, touched: set[str] | None) -> Iterator[Mismatch]:
     """`touched` limits the answer to skills of which a copy is in, or is reached through, one of those paths."""
     declared = skills.config.mirrors
-    for roots, is_declared in [
-        *((roots, True) for roots in declared),
-        *((roots, False) for roots in _siblings(skills, touched)),
-    ]:
+    for roots in (*declared, *_siblings(skills, touched)):
+        is_declared = any(roots is group for group in declared)
         copies = {root: _members(skills, root) for root in roots}
         for name in sorted({name for members in copies.values() for name in members}):
             found = {root: members[name] for root, members in copies.items() if name in members}
@@ -65,29 +63,39 @@ def _members(skills: Skills, root: str) -> dict[str, str]:
     real = skills.snapshot.resolve(root)
     if real is None:
         return {}
-    start = len(real) + bool(real)
-    members = {folder[start:]: folder for folder in skills.all if folder != real and is_within(folder, real)}
+    ways = {root: real}
     for link in skills.snapshot.links:
-        if link.path != real and is_within(link.path, real) and not skills.owner(link.path):
-            target = skills.snapshot.resolve(link.path)
-            if target is not None and target in skills.all:
-                members[link.path[start:]] = target
-    return members
+        is_member = link.path != real and is_within(link.path, real) and not skills.owner(link.path)
+        if is_member and (target := skills.snapshot.resolve(link.path)) and skills.snapshot.is_folder(target):
+            ways[root + "/" + link.path.removeprefix(real + "/")] = target
+    found = {
+        (way + entry.path[len(target) :] if target else join(way, entry.path)): entry
+        for way, target in ways.items()
+        for entry in skills.snapshot.under(target)
+        if is_skill_file(entry.path) and folder_of(entry.path) in skills.all
+    }
+    return {name: folder_of(entry.path) for path, entry in found.items() if (name := folder_of(path)[len(root) + 1 :])}
 
 
 def _differences(skills: Skills, first: str, second: str) -> list[str]:
     one, other = _contents(skills, first), _contents(skills, second)
-    return sorted(name for name in one.keys() | other.keys() if one.get(name) != other.get(name))
+    return [
+        name + " (its mode)" * (name in one and name in other and one[name][1] == other[name][1])
+        for name in sorted(one.keys() | other.keys())
+        if one.get(name) != other.get(name)
+    ]
 
 
-def _contents(skills: Skills, folder: str) -> dict[str, object]:
-    """A link counts as what it leads to."""
+def _contents(skills: Skills, folder: str) -> dict[str, tuple[str, str]]:
+    """Each file's mode and blob id. A link counts as the file, or the files of the folder, that it leads to."""
     snapshot = skills.snapshot
-    entries = [skills.all[folder], *skills.files(folder)]
-    files = snapshot.hashed([snapshot.follow(entry) or entry for entry in entries])
-    contents: dict[str, object] = {}
-    for entry, file in zip(entries, files, strict=True):
-        target = snapshot.resolve(entry.path) if file.mode == LINK else None
-        shared = target is not None and not is_within(target, folder) and snapshot.is_folder(target)
-        contents[entry.path.removeprefix(folder + "/")] = target if shared else (file.mode, file.oid)
-    return contents
+    files: dict[str, Entry] = {}
+    for entry in (skills.all[folder], *skills.files(folder)):
+        name = entry.path.removeprefix(folder + "/")
+        target = snapshot.resolve(entry.path) if entry.mode == LINK else None
+        if target and not is_within(folder, target) and snapshot.is_folder(target):
+            files |= {name + inner.path[len(target) :]: inner for inner in snapshot.under(target)}
+        else:
+            files[name] = entry
+    hashed = snapshot.hashed([snapshot.follow(entry) or entry for entry in files.values()])
+    return {name: (file.mode, file.oid) for name, file in zip(files, hashed, strict=True)}

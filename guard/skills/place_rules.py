@@ -18,10 +18,11 @@ class Placed(NamedTuple):
     link_fault: str | None = None
     namesakes: Sequence[str] = ()
     dead_links: Sequence[tuple[str, int, int, str | None]] = ()  # target, line, column, a file in another letter case
+    context: str = ""  # the folder's path, from as far up as matters
 
     @property
     def is_for_claude_code(self) -> bool:
-        return "/.claude/" in "/" + self.path
+        return "/.claude/" in f"/{self.context}/"
 
 
 @rule("skill-name-missing", ERROR)
@@ -112,8 +113,8 @@ def too_deep(skill: Placed) -> Iterator[Problem]:
 
     Claude Code and Gemini CLI look only one folder deep.
     """
-    if "/skills/" in skill.folder and (
-        deep := re.fullmatch(r"(?s)(.*/)?(\.(claude|gemini)/skills)/(.+)", skill.folder)
+    if "/skills/" in skill.context and (
+        deep := re.fullmatch(r"(?s)(.*/)?(\.(claude|gemini)/skills)/(.+)", skill.context)
     ):
         client = "Claude Code" if deep[3] == "claude" else "Gemini CLI"
         if "/" in deep[4]:

@@ -11,8 +11,8 @@ from guard.skills.keys import KNOWN_KEYS
 from guard.source import Source, UnreadableError
 from guard.text import shorten
 
-# A key, and its value: the rest of the line and the deeper lines below it.
-_ENTRY = r"(?m)^( *)((?:- +)?)([\w.-]+):(?=\s)"
+_ENTRY = r"(?m)^ *(?:(?:- +)?(?P<key>[\w.-]+):|(?P<item>-))(?=\s)"  # a key, or a list item that has none
+_COMMENT_LINE = r"\s*(#+\s|$)"
 _PROSE_KEYS = ("description", "when_to_use", "compatibility", "license", "argument-hint")
 _HINT = "Put the value in quotes."
 
@@ -56,66 +56,79 @@ def diagnose(head: Source) -> list[Flaw]:
     for entry in re.finditer(_ENTRY, head.text):
         if entry.start() < done:
             continue
-        key, indent = entry[3], len(entry[1] + entry[2])
-        rest = re.compile(rf"[^\n]*(?:\n\s*?(?<=\n) {{{indent + 1}}}[^\n]*)*").match(head.text, entry.end())
+        key, indent = entry["key"] or "-", entry.start("key" if entry["key"] else "item") - entry.start()
+        rest = re.compile(rf"[^\n]*(?:\n(?:[ \t\r]*\n)* {{{indent + 1}}}[^\n]*)*").match(head.text, entry.end())
         assert rest
-        if re.match(r"[ \t]*(&\S+)?[ \t]*(#[^\n]*)?\r?(\n|$)", rest[0]) and key not in _PROSE_KEYS:
+        if re.match(r"(&\S+ *)?(#|\r?$)", rest[0].partition("\n")[0].lstrip(" \t")) and key not in _PROSE_KEYS:
             continue  # a nested mapping or list, whose entries come next
         done = rest.end()
-        if not _is_yaml(" " * indent + head.text[entry.start(3) : done], head.text[: entry.start()]):
+        if not _is_yaml(" " * indent + head.text[entry.start() + indent : done], head):
             start = entry.end() + len(rest[0]) - len(rest[0].lstrip())
-            flaws += _diagnose_value(head, key, start, entry.end() + len(rest[0].rstrip()))
+            flaws += _diagnose_value(head, key, start, _without_comments(key, rest[0].strip()))
     return flaws
 
 
-def _is_yaml(entry: str, before: str) -> bool:
+def _is_yaml(entry: str, head: Source) -> bool:
     try:
         return not yamlfile.load(Source(entry)).foreign_tags
     except UnreadableError:
-        alias = re.fullmatch(r"[^:]*:\s*\*([\w-]+)\s*(#.*)?", entry)
-        return bool(alias and f"&{alias[1]}" in before)
+        return any(f"&{alias}" in head.text for alias in re.findall(r"[\s\[]\*([\w-]+)", entry)[:1])
 
 
-def _diagnose_value(head: Source, key: str, start: int, end: int) -> Iterator[Flaw]:
-    value = head.text[start:end]
-    if key != "description" and value[:1] not in "\"'":
-        value = re.sub(r"\s+#[^\n]*\Z", "", value)  # beside any other key, that is a comment
-        end = start + len(value)
-    several_lines = "\n" in value
-    # A key that was indented by mistake must not be folded into the text above it.
-    swallows_key = any(name in KNOWN_KEYS for name in re.findall(r"\n\s*([\w-]+):\s", value + " "))
-    if not value or value[0] in "|>#" or swallows_key or (several_lines and key not in _PROSE_KEYS):
+def _without_comments(key: str, value: str) -> str:
+    """In a description, ` #` after other text is taken for text. Anywhere else it starts a comment."""
+    lines = value.split("\n")
+    while len(lines) > 1 and re.match(_COMMENT_LINE, lines[-1] + " "):
+        lines.pop()
+    if key != "description" and not value.startswith(('"', "'")):
+        lines[-1] = re.split(r"\s#", lines[-1], maxsplit=1)[0]
+    return "\n".join(lines).rstrip()
+
+
+def _diagnose_value(head: Source, key: str, start: int, value: str) -> Iterator[Flaw]:
+    if not value or value[0] in "|>#":
         return
+    subject = "this list item" if key == "-" else f"`{key}`"
+    # Neither a key that was indented by mistake nor a comment may be folded into the text above it.
+    below = value.split("\n")[1:]
+    has_key = any(line.strip().partition(": ")[0] in KNOWN_KEYS and ": " in line for line in below)
+    if below and (has_key or key in ("name", "metadata")):
+        return
+    is_certain = not any(line.strip() and re.match(_COMMENT_LINE, line) for line in below)
+    edits = quote(head, start, start + len(value)) if is_certain else ()
     if value[0] in "\"'":
-        yield from _stray_quotes(head, key, start, value)
+        yield from _stray_quotes(head, subject, start, value, is_certain and key in _PROSE_KEYS)
     elif re.match(r"[@`%*!&,\[\]{}]|[-?:](\s|$)", value):
         # An open bracket is a list with a slip in it, and so is one beside a key that takes lists.
         closed = value.count("[") == value.count("]") and value.count("{") == value.count("}")
         if value[0] not in "[{" or (closed and key in _PROSE_KEYS):
-            cause = f"`{key}` starts with `{value[0]}`, which has a meaning in YAML"
-            yield Flaw(Kind.FIRST_CHARACTER, *head.place(start), cause, _HINT, quote(head, start, end))
+            cause = f"{subject} starts with `{value[0]}`, which has a meaning in YAML"
+            yield Flaw(Kind.FIRST_CHARACTER, *head.place(start), cause, _HINT, edits)
     elif colon := re.search(r":(\s|$)", value):
-        kind = Kind.COLON_IN_LINES if several_lines else Kind.COLON
-        cause = f"`{key}` holds an unquoted `: `, which is not valid YAML"
-        yield Flaw(kind, *head.place(start + colon.start()), cause, _HINT, quote(head, start, end))
+        cause = f"{subject} holds an unquoted `: `, which is not valid YAML"
+        yield Flaw(
+            Kind.COLON_IN_LINES if below else Kind.COLON, *head.place(start + colon.start()), cause, _HINT, edits
+        )
     elif key == "description" and (comment := re.search(r"(?<=\s)#", value)):
-        yield _cut(head, start + comment.start(), quote(head, start, end))
+        yield _cut(head, start + comment.start(), edits)
 
 
-def _stray_quotes(head: Source, key: str, start: int, value: str) -> Iterator[Flaw]:
+def _stray_quotes(head: Source, subject: str, start: int, value: str, is_prose: bool) -> Iterator[Flaw]:
     mark = value[0]
     pattern = r'\\.|(")' if mark == '"' else r"''(?!\Z)|(')"
     strays = [found.start() for found in re.compile(pattern, re.DOTALL).finditer(value, 1) if found[1]]
     if not strays or re.fullmatch(r"(\s+#.*)?", value[strays[0] + 1 :]):
         return  # unclosed, or at fault for something else
-    if key != "description" and (comment := re.fullmatch(r"\s+#.*", value[strays[-1] + 1 :])):
-        value = value[: -len(comment[0])]
+    if re.match(r"\s+# ", value[strays[-1] + 1 :]):
+        value = value[: strays[-1] + 1]
     # In `"Sort" means "order"` the first quotes belong to the text. In `"Say "hi" now"` they enclose it.
-    closes_a_quotation = not value[strays[0] - 1].isspace() and value[strays[0] + 1] in " ,.:;\r\n"
-    if strays[-1] == len(value) - 1 and not (closes_a_quotation and len(strays) % 2):
+    closes_a_quotation = value[strays[0] - 1] not in " \t\n([=" and not value[strays[0] + 1].isalnum()
+    edits: tuple[Edit, ...] = ()
+    if strays[-1] < len(value) - 1 or (closes_a_quotation and len(strays) % 2):
+        # Beside any other key, `"Read", "Write"` is more likely a list.
+        edits = quote(head, start, start + len(value)) if is_prose else ()
+    elif mark == "'" or not re.search(r'\\[^"]', value):  # nobody can tell whether `C:\temp` was meant to hold a tab
         edits = _insert(head, [start + at for at in strays[:-1]], "\\" if mark == '"' else "'")
-    else:
-        edits = quote(head, start, start + len(value))
-    cause = f"a stray `{mark}` ends `{key}` early, which is not valid YAML"
+    cause = f"a stray `{mark}` ends {subject} early, which is not valid YAML"
     hint = "Escape the inner quotes, or put the whole value in the other kind."
     yield Flaw(Kind.STRAY_QUOTE, *head.place(start + strays[0]), cause, hint, edits)

@@ -24,6 +24,11 @@ class Home:
         else:
             raise UsageError("this folder is not in a git repository, so name the index with --db FILE")
 
+    @property
+    def has_index(self) -> bool:
+        """A build that failed leaves an empty file."""
+        return os.path.isfile(self.index) and os.path.getsize(self.index) > 0
+
     def stored(self, absolute: str) -> str:
         relative = relative_to(self.base, absolute)
         return absolute.replace(os.sep, "/") if relative is None else relative

@@ -1,11 +1,11 @@
 """The index's part in the hooks. Nothing here may block a commit, or fail a checkout."""
 
-import os
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from guard.console import say, warn
 from guard.errors import reason
+from guard.repo.changes import Changes
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
 from guard.repo.snapshot import Snapshot
@@ -25,18 +25,18 @@ def _look_at(repo: Repo, index: Snapshot, folders: Collection[str]) -> "WorkTree
     return WorkTree(repo, [path for folder in folders for path in ([folder] if folder else ROOT_SKILL_PARTS)], index)
 
 
-def before_commit(repo: Repo, skills: Skills, scope: Scope) -> Callable[[], None]:
+def prepare(repo: Repo, skills: Skills, changes: Changes) -> Callable[[], None]:
     """Sets git looking at the changed skills while they are checked, and returns the step that reindexes them."""
     home = Home(repo)
-    if not os.path.exists(home.index):
+    if not home.has_index:
         return lambda: _report(home, lambda indexer: indexer.update()) if skills.all else None
-    if not (folders := skills.affected(scope)):
+    if not (folders := skills.affected(Scope(skills.snapshot, changes=changes))):
         return lambda: None
     tree = _look_at(repo, skills.snapshot, folders)
     return lambda: _report(home, lambda indexer: indexer.update_folders("", folders, tree))
 
 
-def after_checkout(repo: Repo, skills: Skills) -> None:
+def refresh_all(repo: Repo, skills: Skills) -> None:
     """Looks only at folders that hold or held a skill, so a large repository with few skills stays quick."""
     home = Home(repo)
 
@@ -49,7 +49,7 @@ def after_checkout(repo: Repo, skills: Skills) -> None:
 
         return indexer.update(scans)
 
-    if skills.all or os.path.exists(home.index):
+    if skills.all or home.has_index:
         _report(home, update)
 
 
