@@ -1,5 +1,6 @@
 """`--fix`: applying the edits that findings carry. Hooks never come here."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -33,7 +34,8 @@ def fix(root: str, check: Callable[[], Report]) -> Report:
 
 
 def _mend(root: str, path: str, findings: list[Finding]) -> bool:
-    if not (real := file_inside(root, path)):
+    # An absolute path is that of a plan which the user named outside the repository.
+    if not (real := file_inside(os.path.dirname(path) if os.path.isabs(path) else root, path)):
         return False
     with open(real, "rb") as file:
         old = file.read()

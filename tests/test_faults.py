@@ -33,7 +33,7 @@ calls, last = 0, int(sys.argv[1])
 steps = {"execute", "write", "flush", "fsync", "chmod", "replace", "rename", "unlink", "__exit__", "close"}
 def count(frame, event, function):
     global calls
-    if event in ("c_call", "c_return") and function.__name__ in steps and "guard" in frame.f_globals.get("__name__", ""):
+    if event in ("c_call", "c_return") and function.__name__ in steps and "guard" in frame.f_globals["__name__"]:
         if not isinstance(function.__self__, (str, bytes)):
             calls += 1
             if calls == last:
@@ -148,27 +148,37 @@ def test_a_full_disk(repo):
         assert "No space left" in repo.guard("check", "--staged", code=3, stdout=full).err
 
 
+@pytest.fixture
+def as_user(tool):
+    """Root reads and writes anywhere, unless it gives up that right."""
+    return [str(tool("setpriv")), "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+
+
 @pytest.mark.parametrize("indexed", [False, True])
-def test_a_read_only_git_directory(repo, tool, indexed):
-    # Root writes anywhere, unless it gives up that right.
-    limited = [str(tool("setpriv")), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+def test_a_read_only_git_directory(repo, as_user, indexed):
     repo.save({KILN: skill_md()})
     if indexed:
         repo.guard("skills", "index")
     repo.add({"skills/wheel/SKILL.md": skill_md("wheel")})
     repo.call("chmod", "-R", "a-w", ".git")
     try:
-        repo.call(*limited, "guard", "check")
-        assert "kiln" in repo.call(*limited, "guard", "skills", "search", "firing").out
-        assert repo.call(*limited, "guard", "skills", "fetch", "kiln").out == skill_md()
-        assert "index was not updated" in repo.call(*limited, "guard", "hook", "pre-commit").err
-        assert "cannot write the index" in repo.call(*limited, "guard", "skills", "index", code=3).err
+        repo.call(*as_user, "guard", "check")
+        assert "kiln" in repo.call(*as_user, "guard", "skills", "search", "firing").out
+        assert repo.call(*as_user, "guard", "skills", "fetch", "kiln").out == skill_md()
+        assert "index was not updated" in repo.call(*as_user, "guard", "hook", "pre-commit").err
+        assert "cannot write the index" in repo.call(*as_user, "guard", "skills", "index", code=3).err
     finally:
         repo.call("chmod", "-R", "u+w", ".git")
 
 
 @pytest.mark.parametrize(
-    "ruin", [lambda data: b"rubbish", lambda data: data[:5000], lambda data: data[:4096].ljust(len(data), b"x")]
+    "ruin",
+    [
+        lambda data: b"rubbish",
+        lambda data: data[:5000],
+        lambda data: data.replace(b"CREATE TABLE skills", b"CREATE \xffABLE skills"),
+        lambda data: data[:4096].ljust(len(data), b"x"),
+    ],
 )
 def test_a_ruined_index_is_rebuilt_and_blocks_no_commit(repo, ruin):
     repo.save(skill_files(wheel="Throws."))
@@ -178,6 +188,19 @@ def test_a_ruined_index_is_rebuilt_and_blocks_no_commit(repo, ruin):
     repo.add({KILN: skill_md()})
     repo.git("commit", "-qm", "good")
     assert repo.json("skills", "status")["drift"] == [] and repo.search("throws") == ["wheel"]
+
+
+def test_an_unreadable_file_fails_a_check_but_does_not_stop_the_index(repo, as_user):
+    repo.put({**skill_files(wheel="Throws."), KILN: skill_md(), "skills/wheel/notes.txt": ""})
+    repo.call("chmod", "0", KILN, "skills/wheel/notes.txt")
+    assert "Permission denied" in repo.call(*as_user, "guard", "check", code=3).err
+    assert "Permission denied" in repo.call(*as_user, "guard", "skills", "index").err
+    assert repo.search("throws") == ["wheel"]
+
+
+def test_closed_streams(repo):
+    repo.add({NOTES: "private"})
+    repo.call("sh", "-c", "guard check <&- >&- 2>&-", code=1)
 
 
 def test_trouble_with_git_is_never_a_pass(repo):

@@ -16,7 +16,7 @@ WHEEL = "skills/wheel/SKILL.md"
 def library(repo):
     others = skill_files(
         wheel="Throws bowls on a wheel.", glazea="Mixes a celadon glaze.", glazeb="Mixes a celadon glaze.",
-        yaki="楽焼の窯の温度を決めます。", thai="คำนวณอุณหภูมิเตาเผา", port="Ports C++ code to C#.",
+        yaki="楽焼の窯の温度を決めます。", thai="คำนวณอุณหภูมิเตาเผา", port="Ports c++ code to C#, ＡＰＩ and कार.",
     )  # fmt: skip
     repo.save({KILN: skill_md(body="Watch the pyrometer. Café.\r\n"), **others})
     return repo
@@ -35,7 +35,8 @@ def events(repo):
     [
         ("Could you please help me schedule the next firings?", "kiln"),
         ("pyrometer", "kiln"), ("pyromter", "kiln"), ("pyro", "kiln"), ("CAFE", "kiln"),
-        ('bowls" OR NEAR(* -x: \udcff', "wheel"), ("温度", "yaki"), ("窯", "yaki"), ("เตาเผา", "thai"), ("c++", "port"),
+        ('bowls" OR NEAR(* -x: \udcff', "wheel"), ("温度", "yaki"), ("窯", "yaki"), ("เตาเผา", "thai"), ("C++", "port"),
+        ("api", "port"), ("कार", "port"), ("- throw a bowl", "wheel"),
     ],
 )  # fmt: skip
 def test_search_finds(library, query, first):
@@ -43,13 +44,11 @@ def test_search_finds(library, query, first):
 
 
 def test_search_output_is_bounded_and_has_no_body(library):
-    library.put(
-        {WHEEL: skill_md("wheel", "Throws \\e[31m".join('""') + "", body="x"), **skill_files(long="clay " * 900)}
-    )
+    library.put({WHEEL: skill_md("wheel", '"Throws \\e[31m"', body="x"), **skill_files(long="clay " * 900)})
     assert len(library.guard("skills", "search", "clay").out) < 250
     assert "\x1b" not in library.guard("skills", "search", "throws").out
     assert "pyrometer" not in library.guard("skills", "search", "pyrometer", "--json").out
-    assert library.search("?!") == library.search("") == library.search("submarine") == []
+    assert library.search("?!") == library.search("") == library.search("submarine") == library.search("किराया") == []
     assert library.search("celadon", "--top", "1") == ["glazea"]
 
 
@@ -65,6 +64,9 @@ def test_identical_copies_are_one_skill_and_differing_ones_need_a_path(library):
     assert library.guard("skills", "fetch", "kiln").out == library.read(KILN)
     refusal = library.guard("skills", "fetch", "wheel", code=1)
     assert refusal.out == "" and "fr/skills/wheel, skills/wheel" in refusal.err
+    library.put({".claude/skills/kiln/run.sh": ""})
+    library.guard("skills", "index")
+    library.guard("skills", "fetch", "kiln", code=1)
     assert library.guard("skills", "search", "tourne").out.startswith("fr/skills/wheel ")
     assert "Tourne" in library.guard("skills", "fetch", "fr/skills/wheel").out
 
@@ -134,7 +136,7 @@ def test_fetches_lift_a_skill_for_similar_queries_only_and_by_at_most_half(libra
 
 
 def test_usage_and_registrations_outlive_a_ruined_index(library):
-    library.at("../shelf").put(skill_files(slip="Casts slip."))
+    library.at("../shelf").put({**skill_files(slip="Casts slip."), ".guard.yaml": "bad: config"})
     library.guard("skills", "register", "../shelf")
     library.guard("skills", "shell", stdin="search celadon\n" * 5 + "fetch glazeb\nuse glazeb\n")
     library.put({".git/guard/index.db": "rubbish" * 1000})
@@ -185,6 +187,8 @@ def test_a_named_index_works_from_anywhere_and_moves_with_its_library(folder):
     assert elsewhere.json("skills", "index", *db)["skills"] == 1
     assert elsewhere.guard("skills", "fetch", "kiln", *db).out == skill_md()
     assert elsewhere.json("skills", "status", *db)["drift"] == []
+    elsewhere.put({"../moved/lib.db.usage": "rubbish" * 100})
+    assert elsewhere.json("skills", "index", *db)["skills"] == 1
 
 
 def test_a_file_that_is_no_index_is_never_replaced(folder):
@@ -218,6 +222,7 @@ def test_deprecate_archive_and_restore(library):
         ("", "metadata:\n  status: archived\n"),
         ("metadata:  # ours\n    a: b\nx: y\n", "metadata:  # ours\n    status: archived\n    a: b\nx: y\n"),
         ("metadata: {a: b}\n", "metadata: {status: archived, a: b}\n"),
+        ("metadata: {a: b, status: beta}\n", "metadata: {a: b, status: archived} # was: beta\n"),
         ("metadata: {}\n", "metadata: {status: archived}\n"),
         ("metadata:\n  status: 'beta'\n", "metadata:\n  status: archived # was: 'beta'\n"),
     ],
@@ -225,6 +230,13 @@ def test_deprecate_archive_and_restore(library):
 def test_a_status_is_the_smallest_edit_and_restore_undoes_it(before, after, newline):
     old, new = (skill_md(more=more).replace("\n", newline).encode() for more in (before, after))
     assert (with_status(old, "archived"), with_status(new, None)) == (new, old)
+
+
+def test_deprecating_does_not_admit_other_changes(library):
+    library.guard("skills", "index")
+    library.put({KILN: skill_md(body="Changed.")})
+    assert "STALE" in library.guard("skills", "deprecate", "kiln").out
+    library.guard("skills", "fetch", "kiln", code=1)
 
 
 def test_a_status_is_not_set_through_an_alias():

@@ -128,7 +128,9 @@ def test_overlap_agrees_with_trying_every_path():
         assert bool(owners.clash(patterns[index], 1 << other_index)) == expected, (one, other)
 
 
-@pytest.mark.parametrize("form", ["src/{}/", "tests/test_{}_*.py", "**/x{}y*.py", "src/*/m{}/*.py", "**/*_{}.md"])
+@pytest.mark.parametrize(
+    "form", ["src/{}/", "tests/test_{}_*.py", "**/x{}y*.py", "src/*/m{}/*.py", "**/*_{}.md", "**/m{}/*.py"]
+)
 def test_a_wide_plan_compares_few_pairs(form, monkeypatch):
     compared = []
     monkeypatch.setattr("guard.plans.owners.overlap", lambda *both: compared.append(both) or overlap(*both))
@@ -152,6 +154,8 @@ def test_which_files_are_plans(repo):
         "d.yaml": bad.encode("utf-16"),
     }
     others = {"e.txt": bad, "f.yaml": "limits: {upperBound: 1, highStakes: true}\n", "g.yaml": "{{ template"}
+    others["h.yaml"] = "spec:\n  upperBound: 1\n  highStakes: true\n  list:\n  - a\n---\nkind: B\n"
+    plans["i.yaml"] = bad + "tasks: []\n"
     repo.put({**plans, **others, ".frugal-fable/h.plan.yaml": bad, ".gitignore": ".frugal-fable\n"})
     assert {each["path"] for each in repo.findings()} == set(plans)
     repo.guard("plan", "check", ".frugal-fable/h.plan.yaml", code=1)

@@ -22,6 +22,8 @@ elif name == "flood":
         print("x" * 100_000)
 elif name == "rubbish":
     print("Thinking...")
+elif name == "copycat":
+    evidence.symlink_to("good.md")
 elif name == "link":
     evidence.symlink_to(os.path.abspath("adapter.py"))
 elif name != "idle":
@@ -55,12 +57,12 @@ def has_ended(pid):
 
 
 def test_only_evidence_on_disk_is_accepted_and_failures_cost_their_bound(repo):
-    expected = {"good": "accepted", "idle": "rejected", "blank": "rejected", "link": "rejected"}
+    expected = {"good": "accepted", "idle": "rejected", "blank": "rejected", "link": "rejected", "copycat": "rejected"}
     expected |= dict.fromkeys(["crash", "rubbish", "flood"], "failed")
     prepare(repo, *expected)
     report = repo.json(*RUN, code=1)
     assert statuses(report) == statuses(json.loads(repo.read(LEDGER))) == expected
-    assert (report["measuredTotalTokens"], report["estimatedChargedTokens"]) == (28, 300)
+    assert (report["measuredTotalTokens"], report["estimatedChargedTokens"]) == (35, 300)
     assert (repo.root / LEDGER).stat().st_mode & 0o777 == 0o600
 
 

@@ -35,7 +35,14 @@ def test_the_limits_hold_in_any_run(seed):
     jobs = []
     for number in range(rng.randint(0, 12)):
         needs = rng.sample([each["id"] for each in jobs], min(len(jobs), rng.choice([0, 0, 1, 2])))
-        jobs.append(job(f"t{number}", upperBound=rng.randint(1, 300), dependsOn=needs, owns=rng.sample("abcde", 1)))
+        jobs.append(
+            job(
+                f"t{number}",
+                upperBound=rng.randint(1, 300),
+                dependsOn=needs,
+                owns=rng.sample("abcde", rng.randint(0, 2)),
+            )
+        )
     rng.shuffle(jobs)
     options = {"capTokens": 900, "reserveTokens": rng.choice([0, 200])}
     options |= {"maxCalls": rng.randint(1, 12), "maxConcurrency": rng.randint(1, 4)}
@@ -52,7 +59,7 @@ def test_the_limits_hold_in_any_run(seed):
                 "cap": exposure <= options["capTokens"] - options["reserveTokens"],
                 "concurrency": len(running) <= options["maxConcurrency"],
                 "dependencies": accepted >= set(task["dependsOn"]),
-                "ownership": all(each["owns"] != task["owns"] for each in rivals),
+                "ownership": all(set(each["owns"]).isdisjoint(task["owns"]) for each in rivals),
                 "one call": task["id"] not in charged,
             }.items()
             if not holds
@@ -72,6 +79,7 @@ def test_the_limits_hold_in_any_run(seed):
     assert broken == []
     assert [each["id"] for each in report["results"]] == [each["id"] for each in jobs]
     assert {each["id"] for each in report["results"] if each["status"] == "accepted"} == accepted
+    assert not any(each["reason"] == "the run was interrupted" for each in report["results"])
     assert report["calls"] == len(charged) <= options["maxCalls"]
     assert report["accountedTokens"] == sum(charged.values())
 
@@ -80,6 +88,11 @@ def test_later_tasks_pass_one_that_waits_and_the_synthesis_is_last_with_the_rese
     jobs = [job("sum", synthesis=True, upperBound=900), job("b", dependsOn=["c"]), job("a"), job("c"), job("d")]
     report, started = run(jobs, maxConcurrency=1, reserveTokens=800)
     assert started == ["a", "c", "b", "d", "sum"] and set(statuses(report)) == {"accepted"}
+
+
+def test_a_crowd_that_owns_one_path_runs_in_order():
+    jobs = [job(f"t{number}", owns=["src/"], isolated=True) for number in range(3000)]
+    assert run(jobs, capTokens=10**6, maxCalls=3000)[1] == [each["id"] for each in jobs]
 
 
 def test_a_breach_is_charged_as_measured_and_stops_launches():

@@ -46,7 +46,7 @@ def _load(root: str, files: Sequence[str], options: Options) -> tuple[list["Plan
         real = os.path.realpath(file)
         refuse_escape(root, file, real)
         try:
-            path = relative_to(root, real) or file
+            path = relative_to(root, real) or real
             plans[real] = find.load(disk, path, read_limited(file, find.MAX_SIZE))
         except OSError as error:
             raise UsageError(reason(error)) from None

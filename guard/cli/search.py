@@ -1,5 +1,6 @@
 """The `guard skills` commands that read the index."""
 
+import re
 import sys
 from collections.abc import Iterator
 
@@ -8,7 +9,7 @@ import click
 from guard.cli import json_option
 from guard.cli.skills import with_library
 from guard.console import say, warn, write, write_json
-from guard.skills.index.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library
+from guard.skills.index.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library, as_path
 from guard.text import count, shorten
 
 archived_option = click.option("--include-archived", is_flag=True, help="Include archived skills.")
@@ -16,10 +17,16 @@ archived_option = click.option("--include-archived", is_flag=True, help="Include
 
 def handle(hit: Json) -> str:
     """What `fetch` takes for this hit."""
-    return str(hit["path"] if hit.get("ambiguous") else hit["skill_id"])
+    return as_path(hit["path"]) if hit.get("ambiguous") else str(hit["skill_id"])
 
 
-@click.command()
+class _Search(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A prompt may start with a dash, and no option's name has a space in it."""
+        return super().parse_args(ctx, [" " * bool(re.match(r"-[^=]*\s", word)) + word for word in args])
+
+
+@click.command(cls=_Search)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--top", type=click.IntRange(1, MAX_TOP), default=TOP, metavar="N", help=f"How many to list [{TOP}].")
 @archived_option
@@ -41,7 +48,7 @@ def _table(hits: list[Json]) -> Iterator[str]:
     width = min(64, max(len(handle(hit)) for hit in hits))
     for hit in hits:
         name, description = shorten(handle(hit), 200), shorten(hit["description"], 160)
-        yield f"{name:{width}}  {hit['score']:6.2f}  {hit['state']:10}  {description}"
+        yield f"{name:{width}}  {hit['score']:8.3g}  {hit['state']:10}  {description}"
         if "explain" in hit:
             yield "    " + "  ".join(f"{name} {part:.2f}" for name, part in hit["explain"].items())
 

@@ -47,6 +47,9 @@ def _split(line: str) -> list[str]:
 
 
 def _run(library: Library, words: list[str]) -> None:
+    if any("\0" in word for word in words):
+        warn("a command cannot hold a NUL character")
+        return
     if words[0] in _NOT_HERE:
         warn(f"`{words[0]}` does not run inside the shell")
         return

@@ -10,9 +10,10 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
 from guard.errors import UsageError
+from guard.plans.results import parse_reply
 from guard.text import quoted
 
 _MAX_REPLY = 4 << 20
@@ -21,10 +22,6 @@ _GRACE = 2  # seconds between asking an adapter to stop and killing it
 
 class AdapterError(Exception):
     """The call failed, and what it spent is unknown."""
-
-
-def not_json(word: str) -> NoReturn:
-    raise ValueError(f"{word} is not JSON")
 
 
 class CommandAdapter:
@@ -56,7 +53,7 @@ class CommandAdapter:
             reply.seek(0)
             data = reply.read(_MAX_REPLY)
         try:
-            return json.loads(data, parse_constant=not_json)
+            return parse_reply(data)
         except (ValueError, RecursionError):
             printed = quoted(data[:200].decode(errors="replace").strip()) if data.strip() else "nothing"
             raise AdapterError(f"the adapter printed {printed}, not one JSON reply") from None

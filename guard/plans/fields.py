@@ -44,6 +44,8 @@ def _text(expected: str = "text", pattern: str | None = None, hint: str = "Put i
         return not pattern or re.fullmatch(pattern, node.text)
 
     def mend(node: Node) -> Mend:
+        if node.kind is NULL and not pattern:
+            return Mend("Give it a value, or remove it.")
         return _write(f'"{node.text}"') if node.bare and node.kind is not NULL and fits(node) else Mend(hint)
 
     schema = {"type": "string"} | ({"pattern": f"^{pattern}$"} if pattern else {})

@@ -35,10 +35,15 @@ def _narrow(data: bytes | None) -> bytes:
 
 
 def _has_a_task(plan: "Plan", data: bytes | None) -> bool:
-    if plan.faults["plan-yaml"] or plan.faults["plan-limit"]:
-        keys = re.findall(rb"(?m)(?:^[ \t-]*|[{,] *)\"?(%s)\"?:" % "|".join(_TELLING_KEYS).encode(), _narrow(data))
-        return len(set(keys)) >= 2 and bool(re.search(rb"(?m)^\W*tasks\"?:|^ *- ", _narrow(data)))
-    return any(sum(key in task.node.pairs for key in _TELLING_KEYS) >= 2 for task in plan.tasks)
+    if any(sum(key in task.node.pairs for key in _TELLING_KEYS) >= 2 for task in plan.tasks):
+        return True
+    if not any(plan.faults[rule] for rule in ("plan-yaml", "plan-limit", "plan-duplicate-key")):
+        return False
+    # The tasks may lie where the parser did not get to, so go by the look of the text.
+    text = _narrow(data)
+    keys = re.findall(rb"(?m)(?:^[ \t-]*|[{,] *)\"?(%s)\"?:" % "|".join(_TELLING_KEYS).encode(), text)
+    first = re.search(rb"(?m)^[^\w#\n-]*(\w|- )", text)
+    return len(set(keys)) >= 2 and bool(re.search(rb"(?m)^[^\w \n]*tasks\"?:", text) or (first and first[1] == b"- "))
 
 
 def load(snapshot: Snapshot, path: str, data: bytes | None) -> "Plan":

@@ -1,13 +1,12 @@
 """`_ledger.json`: the state of every task of a run, true at any moment."""
 
-import itertools
 import json
 import os
 import sys
 from collections.abc import Sequence
 
 from guard.errors import RefusedError
-from guard.files import write_atomically
+from guard.files import unused_name, write_atomically
 from guard.plans.results import Result, RunReport
 
 NAME = "_ledger.json"
@@ -21,8 +20,7 @@ class Ledger:
         self._rows = {task: json.dumps({"id": task, "status": "pending"}) for task in ids}
         _claim(folder)
         if os.path.lexists(self.path):  # what an earlier run spent stays on record
-            names = (os.path.join(folder, f"_ledger.{number}.json") for number in itertools.count(1))
-            os.rename(self.path, next(name for name in names if not os.path.lexists(name)))
+            os.rename(self.path, unused_name(lambda number: os.path.join(folder, f"_ledger.{number}.json")))
         self.write()
         self.started = os.stat(self.path).st_mtime_ns
 
@@ -37,6 +35,7 @@ class Ledger:
     def write(self, state: str = "running") -> None:
         head = json.dumps({"version": 1, "plan": self._plan, "state": state, **self.report.totals()}, indent=2)
         rows = ",\n    ".join(self._rows.values())
+        os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)  # a worker may have cleaned up
         write_atomically(self.path, f'{head[:-2]},\n  "results": [\n    {rows}\n  ]\n}}\n'.encode(), 0o600)
 
 

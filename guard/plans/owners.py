@@ -22,13 +22,11 @@ def _clue(pattern: Owned, kind: int) -> str:
     Two patterns overlap only if, of each kind of clue, one starts with the other.
     """
     depth, from_end, backwards = kind // 4 - 1, kind & 2, kind & 1
-    # Without the slash that an optional `**/` brings, since the path need not have it.
-    tokens = pattern.replace(OPTIONAL + ANY + "/", ANY)
-    if depth < 0:
-        return _literal_start(tokens[::-1] if from_end else tokens)
-    fixed = tokens.split(ANY)[-1 if from_end else 0].split("/")[:-1]
+    if depth < 0:  # without the slash of an optional `**/`, which a path need not have
+        return _literal_start(pattern.replace(OPTIONAL + ANY + "/", ANY)[::-1] if from_end else pattern)
+    fixed = pattern.split(ANY)[-1 if from_end else 0].split("/")[:-1]
     if from_end:
-        fixed = fixed[ANY in tokens :][::-1]
+        fixed = fixed[ANY in pattern :][::-1]  # what stands right after a `**` is only the rest of a segment
     if depth >= len(fixed):
         return ""
     return _literal_start((fixed[depth][::-1] if backwards else fixed[depth]) + "/")

@@ -4,6 +4,7 @@ import os
 
 from guard.config import SCRATCH
 from guard.files import relative_to
+from guard.plans.model import Plan
 
 
 def stays_in_scratch(root: str, path: str) -> bool:
@@ -20,13 +21,16 @@ def written_at(root: str, path: str) -> int | None:
     return stat.st_mtime_ns if stat.st_size else None
 
 
-def missing_proof(root: str, path: str) -> str | None:
+def missing_proof(root: str, path: str, plan: Plan) -> str | None:
     """Why the scratch file is no evidence, if it is none."""
     if not stays_in_scratch(root, path):
         return "its scratch file leads out of scratch through a link"
     file = os.path.join(root, path)
-    if not os.path.isfile(file) or os.path.basename(os.path.realpath(file)).startswith("_ledger"):
+    if not os.path.isfile(file):
         return "its scratch file does not exist"
+    real = relative_to(os.path.realpath(root), os.path.realpath(file)) or path
+    if real != path and ("/_ledger" in real or any(task.scratch == real for task in plan.tasks)):
+        return f"its scratch file is a link to {real}, which is not its own"
     try:
         with open(file, "rb") as evidence:
             blank = not any(block.strip() for block in iter(lambda: evidence.read(1 << 16), b""))

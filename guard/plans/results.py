@@ -1,5 +1,7 @@
 """What became of each task, and what the run cost."""
 
+import json
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,6 +9,7 @@ from typing import Any
 
 from guard.plans.evidence import gate_failure
 from guard.plans.fields import MAX_INTEGER
+from guard.text import quoted
 
 LIMIT_TYPE = "admission limit: it decides which tasks start, and only the adapter can hold a running call to its bound"
 MEASURED, ESTIMATED = "measured", "estimated-reservation"
@@ -33,6 +36,23 @@ class Result:
         return row | ({"usageDetail": self.usage_detail} if self.usage_detail else {})
 
 
+def parse_reply(data: bytes) -> Any:
+    """Strict JSON, since what is read here is charged and then written into the ledger."""
+
+    def finite(text: str) -> float:
+        if not math.isfinite(number := float(text)):
+            raise ValueError(f"{quoted(text)} is not a finite number")
+        return number
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise ValueError(f"the key {quoted(key)} is given twice")
+        return found
+
+    return json.loads(data, parse_float=finite, parse_constant=finite, object_pairs_hook=without_repeats)
+
+
 def _is_count(value: object) -> bool:
     return isinstance(value, int) and not isinstance(value, bool) and 0 <= value <= MAX_INTEGER
 
@@ -44,7 +64,7 @@ def failure(task: TaskData, reason: str) -> Result:
 
 def settle(task: TaskData, reply: object, inspect: Inspect | None = None) -> Result:
     if not isinstance(reply, Mapping) or not _is_count(total := reply.get("totalTokens")):
-        return failure(task, "the reply has no valid totalTokens")
+        return failure(task, "the reply has no totalTokens that is an integer from 0, written without a decimal point")
     assert isinstance(total, int)
     parts, result = reply.get("usage"), reply.get("result")
     detail = (

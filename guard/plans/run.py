@@ -13,7 +13,7 @@ from guard.plans import proof
 from guard.plans.ledger import Ledger
 from guard.plans.model import Plan
 from guard.plans.results import Result, RunReport, TaskData
-from guard.plans.scheduler import Adapter, run_bounded
+from guard.plans.scheduler import Adapter, Run
 from guard.text import some
 
 Progress = Callable[[str, str], None]  # a task's id, and its new state
@@ -50,9 +50,7 @@ class _Runner:
 
     async def run(self) -> RunReport:
         tasks = [task.node.plain() for task in self.plan.tasks]
-        work = asyncio.ensure_future(
-            run_bounded(tasks, self.plan.options, self._call, inspect=self._inspect, on_result=self._ended)
-        )
+        work = asyncio.ensure_future(Run(self.plan, tasks, self._call, self._inspect, self._ended).to_the_end())
         self.loop = loop = asyncio.get_running_loop()
         stopping: list[int] = []
 
@@ -83,7 +81,7 @@ class _Runner:
         return await self.adapter(task, limits)
 
     def _inspect(self, task: TaskData) -> str | None:
-        if missing := proof.missing_proof(self.root, task["scratch"]):
+        if missing := proof.missing_proof(self.root, task["scratch"], self.plan):
             return missing
         written = proof.written_at(self.root, task["scratch"]) or 0
         is_old = written < self.ledger.started or written == self.before[task["id"]]

@@ -9,6 +9,7 @@ from typing import Any
 from guard.nodes import Node
 from guard.plans.model import Plan, Task
 from guard.plans.owners import Owners
+from guard.plans.patterns import Owned
 from guard.plans.results import Inspect, Result, RunReport, TaskData, failure, settle
 from guard.plans.rules import require_valid
 
@@ -32,10 +33,12 @@ async def run_bounded(
     require_valid(plan)
     if not callable(adapter):
         raise ValueError("the adapter must be an async function")
-    return await _Run(plan, [dict(task) for task in tasks], adapter, inspect, on_result).to_the_end()
+    return await Run(plan, [dict(task) for task in tasks], adapter, inspect, on_result).to_the_end()
 
 
-class _Run:
+class Run:
+    """One run of a valid plan. `data` is what the adapter gets for each task."""
+
     def __init__(
         self,
         plan: Plan,
@@ -54,8 +57,13 @@ class _Run:
         self.unmet = [0] * len(plan.tasks)
         for task in plan.tasks:
             needs = set(range(len(plan.tasks))) - {task.index} if task.is_synthesis else plan.graph.needs[task.index]
+            self.unmet[task.index] = len(needs)
             for need in needs:
-                self._wait(task.index, need)
+                self.waiting_for[need].append(task.index)
+        # Tasks that wait for one path stand in a queue and are tried one at a time, which keeps a crowd linear.
+        self.queues: dict[Owned, list[int]] = defaultdict(list)
+        self.holds_up: dict[int, set[Owned]] = defaultdict(set)
+        self.came_from: dict[int, Owned] = {}
         self.ready = [index for index, unmet in enumerate(self.unmet) if not unmet]  # a heap, so in the plan's order
 
     async def to_the_end(self) -> RunReport:
@@ -77,20 +85,30 @@ class _Run:
         self.report.results = [self.ended[task.index] for task in self.plan.tasks]
         return self.report
 
-    def _wait(self, task: int, other: int) -> None:
-        self.waiting_for[other].append(task)
-        self.unmet[task] += 1
+    def _try_next(self, pattern: Owned) -> None:
+        if self.queues[pattern]:
+            task = heapq.heappop(self.queues[pattern])
+            self.came_from[task] = pattern
+            heapq.heappush(self.ready, task)
 
     def _admit(self, task: Task) -> None:
+        queue = self.came_from.pop(task.index, None)
         for _, pattern in task.owns:
             if clash := self.owners.clash(pattern, self.running):
-                return self._wait(task.index, clash[0])
+                heapq.heappush(self.queues[pattern], task.index)
+                self.holds_up[clash[0]].add(pattern)
+                if queue is not None and queue != pattern:
+                    self._try_next(queue)
+                return
+        if queue is not None:
+            self.holds_up[task.index].add(queue)
         if reason := self._refusal(task):
-            return self._end(task, Result(str(task.id), "skipped", reason))
-        self.reserved += task.bound
-        self.running |= 1 << task.index
-        self.launched += 1
-        return self.calls.add(asyncio.ensure_future(self._call(task)))
+            self._end(task, Result(str(task.id), "skipped", reason))
+        else:
+            self.reserved += task.bound
+            self.running |= 1 << task.index
+            self.launched += 1
+            self.calls.add(asyncio.ensure_future(self._call(task)))
 
     def _refusal(self, task: Task) -> str | None:
         if self.report.breached:
@@ -127,5 +145,7 @@ class _Run:
             self.unmet[waiter] -= 1
             if not self.unmet[waiter]:
                 heapq.heappush(self.ready, waiter)
+        for pattern in self.holds_up.pop(task.index, ()):
+            self._try_next(pattern)
         if self.on_result:
             self.on_result(result)

@@ -1,17 +1,14 @@
 """`guard plan verify`: the same gates, for work that something else ran."""
 
 import json
-from collections import Counter
 from functools import partial
 from typing import Any
 
 from guard.errors import UsageError, reason
 from guard.files import read_limited
-from guard.plans.adapter import not_json
 from guard.plans.model import Plan
 from guard.plans.proof import missing_proof
-from guard.plans.results import Result, RunReport, TaskData, failure, settle
-from guard.text import quoted
+from guard.plans.results import Result, RunReport, TaskData, failure, parse_reply, settle
 
 _MAX_SIZE = 64 << 20
 
@@ -20,7 +17,7 @@ def read_replies(path: str) -> dict[str, Any]:
     try:
         if (data := read_limited(path, _MAX_SIZE)) is None:
             raise UsageError(f"{path} is larger than the limit of 64 MiB")
-        replies = json.loads(data, parse_constant=not_json, object_pairs_hook=_without_repeats)
+        replies = parse_reply(data)
     except OSError as error:
         raise UsageError(reason(error)) from None
     except json.JSONDecodeError as error:
@@ -34,13 +31,6 @@ def read_replies(path: str) -> dict[str, Any]:
     return replies
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {quoted(key)} is given twice")
-    return found
-
-
 def verify(plan: Plan, root: str, replies: dict[str, Any]) -> RunReport:
     results: dict[int, Result] = {}
 
@@ -48,7 +38,7 @@ def verify(plan: Plan, root: str, replies: dict[str, Any]) -> RunReport:
         for need in plan.graph.needs[index]:
             if results[need].status != "accepted":
                 return f"its dependency {results[need].id} was not accepted"
-        return missing_proof(root, task["scratch"])
+        return missing_proof(root, task["scratch"], plan)
 
     for index in plan.graph.order:
         task = plan.tasks[index].values

@@ -76,7 +76,9 @@ def build(library: Library) -> Starlette:
         "/search": search,
         "/fetch": fetch,
     }
-    return Starlette(routes=[Route(path, _endpoint(answer)) for path, answer in answers.items()])
+    app = Starlette(routes=[Route(path, _endpoint(answer)) for path, answer in answers.items()])
+    app.router.redirect_slashes = False  # a redirect would echo a foreign Host
+    return app
 
 
 def run(library: Library, port: int) -> None:

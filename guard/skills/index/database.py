@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 MEMORY = ":memory:"
+ERRORS = (sqlite3.Error, UnicodeDecodeError)  # the second where SQLite quotes damaged text in its message
 _PATIENCE = 120  # seconds; longer than any other process needs to build an index
 _OUTSIDE_CAUSES = ("unable to open", "readonly", "is full", "I/O error", "locked", "permission")
 
@@ -34,4 +35,4 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
 
 def is_damage(error: Exception) -> bool:
     """As opposed to a file that is merely out of reach."""
-    return isinstance(error, sqlite3.DatabaseError) and not any(cause in str(error) for cause in _OUTSIDE_CAUSES)
+    return isinstance(error, ERRORS) and not any(cause in str(error) for cause in _OUTSIDE_CAUSES)

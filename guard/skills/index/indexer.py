@@ -1,7 +1,6 @@
 """Keeping the index whole and true: building it, bringing it up to date, and replacing a ruined one."""
 
 import os
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import TypeVar
@@ -9,11 +8,14 @@ from typing import TypeVar
 from guard.console import warn
 from guard.errors import GuardError, UsageError, reason
 from guard.repo.disk import OnDisk
+from guard.repo.snapshot import is_within
+from guard.skills.find import SKILL_FILE
 from guard.skills.index import database
 from guard.skills.index.home import Home
 from guard.skills.index.scan import Difference, Scan, open_tree
 from guard.skills.index.store import REGISTERED, STALE, ForeignError, Row, Store, discard
 from guard.skills.index.usage import Transition, Usage, UsageRecordsError
+from guard.text import some
 
 Value = TypeVar("Value")
 _ATTEMPTS = 3  # another process may replace the same ruined index under us
@@ -59,14 +61,14 @@ class Indexer:
                 warn(str(error))
             self._warned = True
 
-    def sources(self) -> list[str]:
+    def sources(self, store: Store | None) -> list[str]:
         """The repository and what is registered. A named index starts with the current repository or folder."""
-        registered = []
+        own, registered = self.home.stored(self.home.root), None
         with self.optional_usage() as usage:
             registered = usage.sources()
-        if self.home.is_named and registered:
-            return registered
-        return list(dict.fromkeys([self.home.stored(self.home.root), *registered]))
+        if registered is None or (self.home.is_named and not registered):  # without its records, keep what it has
+            registered = store.sources() if store else []
+        return registered if self.home.is_named and registered else list(dict.fromkeys([own, *registered]))
 
     def read(self, work: Callable[[Store], Value]) -> Value:
         """Builds a missing index first: in memory, where it cannot be written."""
@@ -94,24 +96,28 @@ class Indexer:
     def _with_store(self, work: Callable[[Store], Value]) -> Value:
         path = self.home.index
         # A file that the user named is replaced only where our usage records beside it show that it was ours.
-        is_ours = not self.home.is_named or os.path.exists(self.home.usage)
-        try:
-            for attempt in range(1, _ATTEMPTS + 1):
-                try:
-                    database.create_private(path)
-                    with closing(Store(path)) as store:
-                        return work(store)
-                except ForeignError:
-                    discard(path, not self.home.is_named)
-                except sqlite3.Error as error:
-                    if attempt == _ATTEMPTS or "locked" in str(error):
-                        raise
-                    if database.is_damage(error):
-                        discard(path, is_ours)
-                        warn(f"rebuilding the index: {reason(error)}")
-        except (sqlite3.Error, OSError) as error:
-            raise _OutOfReachError(f"cannot write the index {path}: {reason(error)}") from None
-        raise GuardError(f"cannot build the index {path}")
+        has_records = os.path.exists(self.home.usage)
+        attempts = _ATTEMPTS
+        while True:
+            attempts -= 1
+            try:
+                database.create_private(path)
+            except OSError as error:
+                raise _OutOfReachError(f"cannot write the index: {reason(error)}") from None
+            try:
+                with closing(Store(path)) as store:
+                    return work(store)
+            except (*database.ERRORS, ForeignError) as error:
+                is_foreign = isinstance(error, ForeignError)
+                trouble = f"cannot write the index {path}: {reason(error)}"
+                if not attempts or "locked" in str(error):
+                    raise _OutOfReachError(trouble) from None
+                if is_foreign or database.is_damage(error):
+                    if self.home.is_named and (is_foreign or not has_records):
+                        raise UsageError(f"{path} is not a guard index; name another file, or remove it") from None
+                    if not discard(path):
+                        raise _OutOfReachError(trouble) from None
+                    warn(f"rebuilding the index: {reason(error)}")
 
     def _update(self, store: Store, scans: Callable[[Store], Iterable[Scan]] | None) -> Outcome:
         outcome = Outcome()
@@ -126,12 +132,12 @@ class Indexer:
         if not store.is_memory and (outcome.transitions or is_new):
             with self.optional_usage() as usage:
                 usage.transitions(outcome.transitions, STALE)
-                for source in store.sources() if is_new and self.home.is_named else ():
+                for source in store.sources() if self.home.is_named else ():
                     usage.set_source(source)
         return outcome
 
     def _all_scans(self, store: Store, outcome: Outcome) -> Iterator[Scan]:
-        sources = self.sources()
+        sources = self.sources(store)
         for source in set(store.sources()).difference(sources):
             for path in store.seen(source):
                 outcome.note(Difference(store.row(path), None))
@@ -159,9 +165,6 @@ class Indexer:
 
     def register(self, path: str) -> Outcome:
         """A folder that the repository already brings needs no record of its own."""
-        from guard.repo.snapshot import is_within
-        from guard.skills.find import SKILL_FILE
-
         if not os.path.exists(path):
             raise UsageError(f"{path} does not exist")
         if os.path.isfile(path) and os.path.basename(path) != SKILL_FILE:
@@ -171,9 +174,13 @@ class Indexer:
             own = Scan(None, "", open_tree(self.home, ""))
             if not source or any(is_within(folder, source) for folder in own.skills.all):
                 return self.update()
-        if self.home.is_named and os.path.exists(self.home.index):
+        if self.home.is_named and self.home.has_index:
             self._with_store(Store.is_built)  # refuses a stranger's file, before usage records appear beside it
         self.usage.set_source(source)
+        tree = open_tree(self.home, source)
+        tree.skips_unreadable = True
+        if outside := [link.path for link in tree.links if tree.resolve(link.path) is None]:
+            warn(f"links that lead out of {path} are not followed, so register their targets: {some(outside)}")
         return self.update()
 
     def unregister(self, path: str) -> Outcome:

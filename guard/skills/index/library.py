@@ -70,7 +70,7 @@ class Library:
         return hits
 
     def _rank(self, store: Store, text: str, query: terms.Query, top: int, include_archived: bool) -> list[Ranked]:
-        found: dict[tuple[str, str], Ranked] = {}
+        found: dict[tuple[str, str, str], Ranked] = {}
         floor = 0.0
         for row, parts in ranking.matches(store.db, text, query):
             base = sum(parts.values())
@@ -78,8 +78,8 @@ class Library:
                 break
             if row.state == ARCHIVED and not include_archived:
                 continue
-            if (row.name, row.revision) in found:
-                found[row.name, row.revision][1].append(row)
+            if row.identity in found:
+                found[row.identity][1].append(row)
                 continue
             lessons = []
             with self.indexer.optional_usage() as usage:
@@ -89,7 +89,7 @@ class Library:
                 "state_factor": ranking.DEPRECATED_FACTOR if row.state == DEPRECATED else 1.0,
             }
             score = _round(base * factors["usage_factor"] * factors["state_factor"])
-            found[row.name, row.revision] = score, [row], parts | factors
+            found[row.identity] = score, [row], parts | factors
             if len(found) % top == 0 and len(found) < 20 * top:
                 floor = sorted((each[0] for each in found.values()), reverse=True)[top - 1]
         for _, copies, _ in found.values():
@@ -102,7 +102,7 @@ class Library:
 
     def _find(self, store: Store, name: str) -> list[Row]:
         rows = store.rows("name = ?", name.encode(errors="replace").decode())
-        if len({row.revision for row in rows}) == 1:
+        if len({row.identity for row in rows}) == 1:
             return rows
         folder = os.path.dirname(name) if os.path.basename(name) == SKILL_FILE else name
         for start in (self.home.root, os.getcwd()) if name and (not rows or "/" in name) and "\0" not in name else ():
@@ -112,7 +112,7 @@ class Library:
             ):
                 return [row]
         if rows:
-            paths = [shown if "/" in (shown := self.home.shown(row.path)) else f"./{shown}" for row in rows]
+            paths = [as_path(self.home.shown(row.path)) for row in rows]
             raise RefusedError(f"{quoted(name)} names skills that differ; give one of these paths: {some(paths, 50)}")
         close = nearest(name, (known for (known,) in store.db.execute("SELECT name FROM skills")), 0.8)
         advice = (
@@ -190,6 +190,11 @@ class Library:
         """Like `_is_fresh`, without reading a whole library."""
         stat = signature(os.path.join(self.home.base, row.path, SKILL_FILE))
         return bool(stat and stat == row.stat) or self._is_fresh(row)
+
+
+def as_path(shown: str) -> str:
+    """So that a top-level folder is not taken for an id."""
+    return shown if "/" in shown else f"./{shown}"
 
 
 def _state(row: Row, active: set[tuple[str, str]]) -> str:

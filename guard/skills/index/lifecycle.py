@@ -4,14 +4,15 @@ import os
 import re
 from typing import Any
 
+from guard.console import warn
 from guard.errors import RefusedError
 from guard.files import write_atomically
 from guard.nodes import MAPPING, NULL, Node
 from guard.skills.find import SKILL_FILE
 from guard.skills.frontmatter import SkillFile
 from guard.skills.index.library import Library
-from guard.skills.index.scan import read_skill
-from guard.skills.index.store import Row
+from guard.skills.index.scan import read_skill, revision_of
+from guard.skills.index.store import STALE, Row
 from guard.source import BOM
 
 _RETIRED = ("deprecated", "archived")
@@ -20,19 +21,24 @@ _WAS = " # was: "  # keeps a status of the author's own, such as `beta`, for `re
 
 def set_status(library: Library, name: str, status: str | None) -> list[Row]:
     """Changes every identical copy, so that mirrors stay equal. Returns the skills as they are indexed afterwards."""
-    home, copies, edits = library.home, library.find(name), {}
+    home, copies, edits, fresh = library.home, library.find(name), {}, []
     for row in copies:
         data = read_skill(home, row)
         if data is None or (edited := with_status(data, status)) is None:
             shown = os.path.join(home.shown(row.path), SKILL_FILE)
             raise RefusedError(f"{shown} cannot be edited safely; run `guard check`, or set `metadata.status` by hand")
+        if revision_of(data) == row.revision:
+            fresh.append(row)
+        else:  # reindexing would admit its other changes unasked
+            warn(f"{home.shown(row.path)} had changed on disk, and stays STALE until `guard skills index`")
         if edited != data:
             edits[os.path.realpath(os.path.join(home.absolute(row.path), SKILL_FILE))] = edited
     for path, edited in edits.items():
         write_atomically(path, edited)
-    for row in copies:
+    for row in fresh:
         library.indexer.update_folders(row.source, [row.path[len(row.source) :].lstrip("/")])
-    return library.indexer.read(lambda store: [new for row in copies if (new := store.row(row.path))])
+    stale = [row._replace(state=STALE) for row in copies if row not in fresh]
+    return library.indexer.read(lambda store: [new for row in fresh if (new := store.row(row.path))]) + stale
 
 
 def with_status(data: bytes, status: str | None) -> bytes | None:
@@ -40,7 +46,8 @@ def with_status(data: bytes, status: str | None) -> bytes | None:
     file = SkillFile(data)
     if not file.root or file.unloadable:
         return None
-    current = _status(file)
+    if (current := _status(file)) == "" and file.root.pairs["metadata"][1].pairs["status"][1].kind is not NULL:
+        return None  # a list or a mapping of the author's own
     if current == status or (status is None and current not in _RETIRED):
         return data
     start, end, new = _splice(file, file.root, status)
@@ -80,16 +87,17 @@ def _splice(file: SkillFile, root: Node, status: str | None) -> tuple[int, int, 
     is_flow = text[metadata.end - 1] == "}" and text[metadata.start] == "{"
     if "status" in metadata.pairs:
         inner, value = metadata.pairs["status"]
-        was = re.compile(re.escape(_WAS) + r"([^\r\n]+)").match(text, value.end)
+        old, rest = text[value.start : value.end], text[value.end : line_of(value)[1]].rstrip("\r\n")
         if status:
-            keep = not is_flow and value.text and _status(file) not in _RETIRED
-            old = text[value.start : value.end]
-            return value.start, value.end, " " * (not old) + status + (_WAS + old if keep else "")
-        if was:
-            return value.start, was.end(), was[1]
+            note = _WAS + old if value.text and _status(file) not in _RETIRED else ""
+            return value.start, value.end + len(rest), " " * (not old) + status + rest + note
+        if _WAS in rest:
+            kept, _, was = rest.rpartition(_WAS)
+            return value.start, value.end + len(rest), was + kept
+        if is_flow and (comma := re.compile(r"\s*, *").match(text, value.end)):
+            return inner.start, comma.end(), ""
         if is_flow:
-            comma = re.compile(r"\s*,? *").match(text, value.end)
-            return inner.start, comma.end() if comma else value.end, ""
+            return len(text[: inner.start].rstrip().removesuffix(",")), value.end, ""
         start, end = line_of(inner)[0], line_of(value)[1]
         is_alone = len(metadata.pairs) == 1 and text[line_of(key)[0] : start].strip() == "metadata:"
         return line_of(key)[0] if is_alone else start, end, ""

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from guard import config
-from guard.console import with_progress
-from guard.errors import reason
+from guard.console import warn, with_progress
+from guard.errors import UsageError, reason
 from guard.files import file_inside, read_limited
 from guard.repo.disk import Folder, OnDisk, WorkTree, work_tree
 from guard.repo.git import Repo
@@ -68,12 +68,19 @@ class Scan:
         self, store: Store | None, source: str, tree: OnDisk, folders: Iterable[str] | None = None, cached: bool = True
     ) -> None:
         self.store, self.source, self.tree, self.cached = store, source, tree, cached
+        tree.skips_unreadable = True
         self.folders = None if folders is None else sorted(folders)
         self.stamp = ""  # stands for all of the source's files, where that is known
 
     @cached_property
     def skills(self) -> Skills:
-        return Skills(self.tree, config.load(self.tree, self.cached))
+        try:
+            return Skills(self.tree, config.load(self.tree, self.cached))
+        except UsageError as error:
+            if not self.source:
+                raise
+            warn(f"ignoring the config of {self.tree.root}: {error}")  # one library must not stop the others
+            return Skills(self.tree, config.Config())
 
     def __iter__(self) -> Iterator[Difference]:
         store, source = self.store, self.source
@@ -130,7 +137,7 @@ class Scan:
         if old and old.revision == revision:
             return Difference(old, old._replace(source=self.source, stat=now.stat, files=now.files))
         from guard.skills.frontmatter import SkillFile
-        from guard.skills.index.terms import searchable
+        from guard.skills.index.terms import folded, searchable
 
         file = SkillFile(data)
         folder = base_name(path) or os.path.basename(self.tree.root)
@@ -145,4 +152,6 @@ class Scan:
             file.description_digest, file.granted_tools, description,
         )  # fmt: skip
         summary = f"{description} {file.text('when_to_use')}"
-        return Difference(old, row, None if problem else Searchable(*map(searchable, (name, summary, file.body))))
+        return Difference(
+            old, row, None if problem else Searchable(*map(searchable, (folded(name), folded(summary), file.body)))
+        )

@@ -3,14 +3,16 @@
 import os
 import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from guard.errors import UsageError
 from guard.skills.index import database
 from guard.text import decode, encode
 
 _APPLICATION = 0x67756172  # "guar"
 _VERSION = 1  # also stands for what `terms` makes of a text
+# Marks belong to a word, as the vowel signs of Indic scripts do. The selectors that follow an emoji do not.
+_WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Co Mc Mn' separators '\ufe0e\ufe0f'"
 _SCHEMA = (
     """CREATE TABLE skills (
         id INTEGER PRIMARY KEY, path BLOB UNIQUE, source BLOB, stat TEXT, revision TEXT, files TEXT, name TEXT,
@@ -19,8 +21,8 @@ _SCHEMA = (
     "CREATE INDEX skills_on_disk ON skills (source, path, stat, files, state)",
     "CREATE INDEX skills_broken ON skills (path) WHERE state = 'REGISTERED'",
     "CREATE TABLE stamps (source BLOB PRIMARY KEY, stamp TEXT)",
-    "CREATE VIRTUAL TABLE head USING fts5(name, summary, tokenize = 'porter unicode61 remove_diacritics 2')",
-    "CREATE VIRTUAL TABLE body USING fts5(summary, text, tokenize = 'unicode61 remove_diacritics 2')",
+    f'CREATE VIRTUAL TABLE head USING fts5(name, summary, tokenize = "porter {_WORDS}")',
+    f'CREATE VIRTUAL TABLE body USING fts5(summary, text, tokenize = "{_WORDS}")',
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(body, row)",
     "INSERT INTO body (body, rank) VALUES ('hashsize', 16000000)",
     f"PRAGMA application_id = {_APPLICATION}",
@@ -48,6 +50,11 @@ class Row(NamedTuple):
     description_digest: str
     tools: str
     description: str
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """The same for identical copies."""
+        return self.name, self.revision, self.files
 
 
 class Seen(NamedTuple):
@@ -88,7 +95,7 @@ class Store:
             query + " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if tables and application != _APPLICATION:
-            raise ForeignError
+            raise ForeignError("it is another program's database")
         if tables and version != _VERSION:
             raise sqlite3.DatabaseError("it was built by another version of guard")
         return bool(tables)
@@ -107,7 +114,7 @@ class Store:
         return next(iter(self.rows("path = ?", encode(path))), None)
 
     def is_ambiguous(self, name: str) -> bool:
-        query = "SELECT count(DISTINCT revision) > 1 FROM skills WHERE name = ?"
+        query = "SELECT count(DISTINCT revision || files) > 1 FROM skills WHERE name = ?"
         return bool(self.db.execute(query, [name]).fetchone()[0])
 
     def seen(self, source: str, paths: Iterable[str] | None = None) -> dict[str, Seen]:
@@ -161,11 +168,11 @@ class ForeignError(Exception):
     """The file is some other program's database."""
 
 
-def discard(path: str, is_ours: bool) -> None:
-    if not is_ours:
-        raise UsageError(f"{path} is not a guard index; name another file with --db, or remove this one")
-    for name in (path + "-journal", path):
-        try:
-            os.unlink(name)
-        except FileNotFoundError:
-            continue
+def discard(path: str) -> bool:
+    try:
+        for name in (path + "-journal", path):
+            with suppress(FileNotFoundError):
+                os.unlink(name)
+    except OSError:
+        return False
+    return True

@@ -37,6 +37,14 @@ def _may_be_unspaced(text: str) -> bool:
     return not text.isascii() and any(map(text.encode(errors="ignore").__contains__, _UNSPACED_LEAD_BYTES))
 
 
+def folded(text: str) -> str:
+    """One spelling for wide letters, ligatures and symbols. For queries and summaries; a body is too long for it."""
+    text = unicodedata.normalize("NFKC", text)
+    if "#" in text or "++" in text or ".n" in text.lower():
+        return re.sub(r"(?i)\b[cf]#|\bc\+\+|(?<!\w)\.net\b", lambda symbol: symbol[0].upper(), text)
+    return text
+
+
 def searchable(text: str) -> str:
     for symbol, word in _SYMBOLS:
         text = text.replace(symbol, f" {word} ")
@@ -48,8 +56,7 @@ def is_unspaced(word: str) -> bool:
 
 
 def parse(query: str) -> Query:
-    text = unicodedata.normalize("NFKC", query[:20_000])
-    text = re.sub(r"(?i)\b[cf]#|\bc\+\+|(?<!\w)\.net\b", lambda symbol: symbol[0].upper(), text)
+    text = folded(query[:20_000])
     tokens: list[str] = []
     if _may_be_unspaced(text):
         for index, part in enumerate(re.split(f"({_UNSPACED})", text)):
@@ -65,4 +72,7 @@ def parse(query: str) -> Query:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", searchable(text).lower())
+    """Split as the index's tokenizer splits, with marks inside words."""
+    text = searchable(text).lower()
+    marks = "".join(char for char in set(text) if unicodedata.category(char) in ("Mc", "Mn") and char < "\ufe00")
+    return re.findall(rf"[^\W_](?:[^\W_]|[{marks}])*" if marks else r"[^\W_]+", text)

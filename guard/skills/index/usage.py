@@ -70,7 +70,7 @@ class Usage:
         try:
             self._db = self._db or database.connect(self.path)
             yield self._db
-        except (sqlite3.Error, OSError) as error:
+        except (*database.ERRORS, OSError) as error:
             self.close()
             remedy = "; restore the file, or move it away to start anew" if database.is_damage(error) else ""
             raise UsageRecordsError(f"cannot use the usage records in {self.path}: {reason(error)}{remedy}") from None
