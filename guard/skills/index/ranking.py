@@ -24,8 +24,8 @@ def matches(db: sqlite3.Connection, text: str, query: Query) -> Iterator[Match]:
     words = _any_of(_spelled(db, query.words))
     selects = [
         "SELECT rowid AS id, -bm25(head, 2, 1) AS a, 0 AS b, 0 AS c, 0 AS d FROM head WHERE head MATCH :words",
-        "SELECT rowid, 0, -1.5 * bm25(body, 2, 0.5), 0, 0 FROM body WHERE body MATCH :words",
-        "SELECT rowid, 0, 0, -0.7 * bm25(body, 1, 0.5), 0 FROM body WHERE body MATCH :phrases" * bool(query.phrases),
+        "SELECT rowid, 0, -1.5 * bm25(body, 2, 1.2, 0.5), 0, 0 FROM body WHERE body MATCH :words",
+        "SELECT rowid, 0, 0, -0.7 * bm25(body, 1, 1, 0.5), 0 FROM body WHERE body MATCH :phrases" * bool(query.phrases),
         "SELECT id, 0, 0, 0, 100 FROM skills WHERE name = :name AND state != 'REGISTERED'",
     ]
     sums = f"SELECT id, sum(a), sum(b), sum(c), sum(d) FROM ({' UNION ALL '.join(filter(None, selects))}) GROUP BY id"

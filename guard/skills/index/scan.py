@@ -137,7 +137,7 @@ class Scan:
         if old and old.revision == revision:
             return Difference(old, old._replace(source=self.source, stat=now.stat, files=now.files))
         from guard.skills.frontmatter import SkillFile
-        from guard.skills.index.terms import folded, searchable
+        from guard.skills.index.terms import parts
 
         file = SkillFile(data)
         folder = base_name(path) or os.path.basename(self.tree.root)
@@ -151,7 +151,5 @@ class Scan:
             path, self.source, now.stat, revision, now.files, name, state, problem, file.name or "",
             file.description_digest, file.granted_tools, description,
         )  # fmt: skip
-        summary = f"{description} {file.text('when_to_use')}"
-        return Difference(
-            old, row, None if problem else Searchable(*map(searchable, (folded(name), folded(summary), file.body)))
-        )
+        text = None if problem else Searchable(*parts(name, f"{description} {file.text('when_to_use')}", file.body))
+        return Difference(old, row, text)

@@ -22,7 +22,7 @@ _SCHEMA = (
     "CREATE INDEX skills_broken ON skills (path) WHERE state = 'REGISTERED'",
     "CREATE TABLE stamps (source BLOB PRIMARY KEY, stamp TEXT)",
     f'CREATE VIRTUAL TABLE head USING fts5(name, summary, tokenize = "porter {_WORDS}")',
-    f'CREATE VIRTUAL TABLE body USING fts5(summary, text, tokenize = "{_WORDS}")',
+    f'CREATE VIRTUAL TABLE body USING fts5(summary, lead, text, tokenize = "{_WORDS}")',
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(body, row)",
     "INSERT INTO body (body, rank) VALUES ('hashsize', 16000000)",
     f"PRAGMA application_id = {_APPLICATION}",
@@ -68,6 +68,7 @@ class Seen(NamedTuple):
 class Searchable(NamedTuple):
     name: str
     summary: str
+    lead: str  # the start of the body, where a skill says what it is for
     text: str
 
 
@@ -104,7 +105,7 @@ class Store:
         for statement in _SCHEMA:
             self.db.execute(statement)
         for number in range(_FILLER_ROWS):
-            self._add_text(-1 - number, Searchable(_FILLER * 2, _FILLER * 30, _FILLER * 500))
+            self._add_text(-1 - number, Searchable(_FILLER * 2, _FILLER * 30, "", _FILLER * 500))
 
     def rows(self, condition: str = "1", *values: object) -> list[Row]:
         query = f"SELECT {COLUMNS} FROM skills WHERE {condition} ORDER BY path"
@@ -155,8 +156,8 @@ class Store:
 
     def _add_text(self, number: int, text: Searchable) -> None:
         self.db.execute("INSERT INTO head (rowid, name, summary) VALUES (?, ?, ?)", [number, text.name, text.summary])
-        summary = f"{text.name} {text.summary}"
-        self.db.execute("INSERT INTO body (rowid, summary, text) VALUES (?, ?, ?)", [number, summary, text.text])
+        query = "INSERT INTO body (rowid, summary, lead, text) VALUES (?, ?, ?, ?)"
+        self.db.execute(query, [number, f"{text.name} {text.summary}", text.lead, text.text])
 
     def remove(self, path: str) -> None:
         for (number,) in self.db.execute("SELECT id FROM skills WHERE path = ?", [encode(path)]).fetchall():

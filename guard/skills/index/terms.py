@@ -11,7 +11,8 @@ _UNSPACED = (
 )
 _UNSPACED_LEAD_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed"
 # The tokenizer would leave a single letter, or a common word, of these.
-_SYMBOLS = (("C#", "csharp"), ("F#", "fsharp"), ("C++", "cpp"), (".NET", "dotnet"))
+_SYMBOLS = {"c#": "csharp", "f#": "fsharp", "c++": "cpp", ".net": "dotnet"}
+_LEAD = 1200  # characters
 _MAX_WORDS = 64
 _STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but by can could d did do does
@@ -37,18 +38,25 @@ def _may_be_unspaced(text: str) -> bool:
     return not text.isascii() and any(map(text.encode(errors="ignore").__contains__, _UNSPACED_LEAD_BYTES))
 
 
-def folded(text: str) -> str:
-    """One spelling for wide letters, ligatures and symbols. For queries and summaries; a body is too long for it."""
+def _folded(text: str) -> str:
+    """One spelling for wide letters, ligatures and symbols."""
     text = unicodedata.normalize("NFKC", text)
-    if "#" in text or "++" in text or ".n" in text.lower():
-        return re.sub(r"(?i)\b[cf]#|\bc\+\+|(?<!\w)\.net\b", lambda symbol: symbol[0].upper(), text)
+    lowered = text.lower()
+    if any(symbol in lowered for symbol in _SYMBOLS):
+        return re.sub(
+            r"(?i)\b[cf]#|\bc\+\+|(?<![a-z]{4})\.net\b", lambda found: f" {_SYMBOLS[found[0].lower()]} ", text
+        )
     return text
 
 
-def searchable(text: str) -> str:
-    for symbol, word in _SYMBOLS:
-        text = text.replace(symbol, f" {word} ")
+def _spaced(text: str) -> str:
     return re.sub(_UNSPACED, _pairs, unicodedata.normalize("NFC", text)) if _may_be_unspaced(text) else text
+
+
+def parts(name: str, summary: str, body: str) -> list[str]:
+    """The name, the summary, the body's lead and its rest. Folding the rest would slow a build by a tenth."""
+    cut = body.find("\n", _LEAD) + 1 or len(body)
+    return [*(_spaced(_folded(text)) for text in (name, summary, body[:cut])), _spaced(body[cut:])]
 
 
 def is_unspaced(word: str) -> bool:
@@ -56,7 +64,7 @@ def is_unspaced(word: str) -> bool:
 
 
 def parse(query: str) -> Query:
-    text = folded(query[:20_000])
+    text = _folded(query[:20_000])
     tokens: list[str] = []
     if _may_be_unspaced(text):
         for index, part in enumerate(re.split(f"({_UNSPACED})", text)):
@@ -73,6 +81,6 @@ def parse(query: str) -> Query:
 
 def _words(text: str) -> list[str]:
     """Split as the index's tokenizer splits, with marks inside words."""
-    text = searchable(text).lower()
+    text = text.lower()
     marks = "".join(char for char in set(text) if unicodedata.category(char) in ("Mc", "Mn") and char < "\ufe00")
     return re.findall(rf"[^\W_](?:[^\W_]|[{marks}])*" if marks else r"[^\W_]+", text)
