@@ -15,6 +15,7 @@ from pathlib import Path
 
 from guard.skills.index.home import Home
 from guard.skills.index.library import Library
+from guard.skills.index.registry import register
 
 
 def main():
@@ -25,7 +26,7 @@ def main():
     scores, seconds = defaultdict(list), []
     with tempfile.TemporaryDirectory() as folder:
         library = Library(Home(None, os.path.join(folder, "index.db")))
-        print(f"{library.indexer.register(args.library).total:,} skills")
+        print(f"{register(library.indexer, args.library).total:,} skills")
         for row in map(json.loads, args.queries.read_text(encoding="utf-8").splitlines()):
             start = time.perf_counter()
             found = [hit["skill_id"] for hit in library.search(row["query"], 5)]

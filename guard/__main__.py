@@ -19,7 +19,7 @@ def main(argv: list[str]) -> int:
 
             return hook.main(argv[1:])
         if _reads_work_tree(argv):  # git lists it in the time that click takes to import
-            from guard.repo.disk import look_ahead
+            from guard.repo.worktree import look_ahead
 
             look_ahead()
         from guard import cli

@@ -69,7 +69,7 @@ def _runner(options: Options) -> int:
         return _show(check(Scope.of_history(History.of_range(repo, f"{start}..{end or ''}")), options))
     if variable("GIT_INDEX_FILE"):
         return _commit(repo, options, "pre-commit")
-    from guard.repo.disk import WorkTree
+    from guard.repo.worktree import WorkTree
 
     # A manual run looks the same with and without --all-files. Checking less would let CI pass unchecked.
     return _show(check(Scope(WorkTree(repo)), options))

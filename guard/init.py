@@ -12,9 +12,9 @@ from guard import config, install
 from guard.check import GUARDS
 from guard.errors import GuardError
 from guard.files import relative_to, write_atomically
-from guard.repo.disk import WorkTree
 from guard.repo.git import Repo
 from guard.repo.porcelain import hooks_folders, hooks_path
+from guard.repo.worktree import WorkTree
 from guard.skills import lock
 from guard.skills.find import LOCK_FILE, Skills
 from guard.skills.index.home import Home

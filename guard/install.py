@@ -23,7 +23,8 @@ _NEEDS_ITS_FILE = r"readlink|realpath|BASH_SOURCE\S* [!=]|0\S* !?=+ \S*BASH_SOUR
 
 _SCRIPT = """#!/bin/sh
 {mark}
-{read_input}earlier="${{0%/*}}/{hook}{suffix}"
+{read_input}here=$(dirname "$0")
+earlier="$here/{hook}{suffix}"
 if [ -x "$earlier" ] && [ "$GUARD_CHAINED" != "$PWD:$earlier" ]; then  # it might call this hook back
     {feed}GUARD_CHAINED="$PWD:$earlier" {run_earlier} "$@" || {on_failure}
 fi
@@ -132,7 +133,7 @@ def _script(hook: str, earlier: str) -> str:
 
 def _caller(hook: str, script: str) -> str:
     """A script that dispatches on its own name, as Husky's do, has to see the name that it had."""
-    own_name = f'"${{0%/*}}/{hook}"'
+    own_name = f'"$here/{hook}"'
     first = re.match(r"#! *(\S*(?:/|/env +)(?:(?:ba|da|z)?sh|(python)[\d.]*)(?: +-\w+)?) *\n", script)
     if first and first[2] and "argv[0]" in script:
         return f"""{first[1]} -c '{_RUN_PYTHON}' "$earlier" {own_name}"""

@@ -11,9 +11,10 @@ from guard.cli import json_option
 from guard.errors import UsageError
 from guard.files import relative_to
 from guard.findings import Report
-from guard.repo.disk import Folder, WorkTree, work_tree
+from guard.repo.disk import Folder
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
+from guard.repo.worktree import WorkTree, work_tree
 from guard.report import FORMATS, show_as
 
 Command = TypeVar("Command", bound=Callable[..., int])
@@ -88,7 +89,10 @@ def locate(paths: tuple[str, ...]) -> tuple[Repo | None, str, list[str]]:
     here = os.getcwd()
     places = list(map(_place, paths))
     folders = [place if os.path.isdir(place) else os.path.dirname(place) for place in places]
-    common = os.path.commonpath(folders or [here])
+    try:
+        common = os.path.commonpath(folders or [here])
+    except ValueError:
+        raise UsageError("these paths are on different drives; check them one at a time") from None
     repo = Repo.find()
     for path, place in zip(paths, places, strict=True):
         refuse_escape(repo.root if repo else here, path, place)

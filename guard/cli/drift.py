@@ -6,8 +6,8 @@ from guard.check import Options
 from guard.cli import json_option
 from guard.cli.skills import db_option
 from guard.console import say, warn, write_json
-from guard.repo.disk import on_disk
 from guard.repo.git import Repo
+from guard.repo.worktree import on_disk
 from guard.skills import lock as lock_file
 from guard.skills.find import LOCK_FILE, Skills
 from guard.skills.fingerprint import Drift

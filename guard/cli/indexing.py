@@ -5,6 +5,7 @@ import click
 from guard.cli import json_option
 from guard.cli.skills import with_library
 from guard.console import say, warn, write_json
+from guard.skills.index import registry
 from guard.skills.index.indexer import Outcome
 from guard.skills.index.library import Library
 from guard.text import count
@@ -31,7 +32,7 @@ def _tell(library: Library, outcome: Outcome, as_json: bool) -> None:
 @with_library
 def index(library: Library, folder: str | None, as_json: bool) -> None:
     """Bring the index up to date with the files on disk. DIR is registered first."""
-    _tell(library, library.indexer.update() if folder is None else library.indexer.register(folder), as_json)
+    _tell(library, library.indexer.update() if folder is None else registry.register(library.indexer, folder), as_json)
 
 
 @click.command()
@@ -40,7 +41,7 @@ def index(library: Library, folder: str | None, as_json: bool) -> None:
 @with_library
 def register(library: Library, path: str, as_json: bool) -> None:
     """Add a skill or a folder of skills to the index, for good."""
-    _tell(library, library.indexer.register(path), as_json)
+    _tell(library, registry.register(library.indexer, path), as_json)
 
 
 @click.command()
@@ -49,7 +50,7 @@ def register(library: Library, path: str, as_json: bool) -> None:
 @with_library
 def unregister(library: Library, path: str, as_json: bool) -> None:
     """Forget a registered folder. Its files are left alone."""
-    _tell(library, library.indexer.unregister(path), as_json)
+    _tell(library, registry.unregister(library.indexer, path), as_json)
 
 
 def _status_command(name: str, status: str | None, about: str) -> click.Command:

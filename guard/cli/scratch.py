@@ -6,9 +6,9 @@ from guard.check import Options
 from guard.cli import json_option
 from guard.config import NAME
 from guard.console import say, write_json
-from guard.repo.disk import WorkTree
 from guard.repo.git import Repo
 from guard.repo.snapshot import Snapshot
+from guard.repo.worktree import WorkTree
 from guard.text import count
 
 

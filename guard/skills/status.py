@@ -5,8 +5,8 @@ from contextlib import closing
 
 from guard import config
 from guard.errors import GuardError, reason
-from guard.repo.disk import WorkTree, on_disk
 from guard.repo.git import Repo
+from guard.repo.worktree import WorkTree, on_disk
 from guard.skills import lock
 from guard.skills.facts import Examiner
 from guard.skills.find import LOCK_FILE, Skills

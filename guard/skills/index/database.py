@@ -10,12 +10,12 @@ from contextlib import contextmanager
 
 MEMORY = ":memory:"
 ERRORS = (sqlite3.Error, UnicodeDecodeError)  # the second where SQLite quotes damaged text in its message
-_PATIENCE = 120  # seconds; longer than any other process needs to build an index
+PATIENCE = 120  # seconds; longer than any other process needs to build an index
 _OUTSIDE_CAUSES = ("unable to open", "readonly", "is full", "I/O error", "locked", "permission")
 
 
-def connect(path: str) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+def connect(path: str, patience: float) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
 
 
 def create_private(path: str) -> None:

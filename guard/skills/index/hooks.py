@@ -14,13 +14,15 @@ from guard.skills.index.home import Home
 from guard.text import count, some
 
 if TYPE_CHECKING:
-    from guard.repo.disk import WorkTree
+    from guard.repo.worktree import WorkTree
     from guard.skills.index.indexer import Indexer, Outcome
     from guard.skills.index.store import Store
 
+_PATIENCE = 10  # seconds that a hook waits for another process to finish with the index
+
 
 def _look_at(repo: Repo, index: Snapshot, folders: Collection[str]) -> "WorkTree":
-    from guard.repo.disk import WorkTree
+    from guard.repo.worktree import WorkTree
 
     return WorkTree(repo, [path for folder in folders for path in ([folder] if folder else ROOT_SKILL_PARTS)], index)
 
@@ -57,7 +59,7 @@ def _report(home: Home, update: Callable[["Indexer"], "Outcome"]) -> None:
     from guard.skills.index.indexer import Indexer
 
     try:
-        outcome = update(Indexer(home))
+        outcome = update(Indexer(home, _PATIENCE))
     except Exception as error:
         warn(f"the skill index was not updated: {reason(error)}")
         return

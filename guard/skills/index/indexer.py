@@ -8,14 +8,11 @@ from typing import TypeVar
 from guard.console import warn
 from guard.errors import GuardError, UsageError, reason
 from guard.repo.disk import OnDisk
-from guard.repo.snapshot import is_within
-from guard.skills.find import SKILL_FILE
 from guard.skills.index import database
 from guard.skills.index.home import Home
 from guard.skills.index.scan import Difference, Scan, open_tree
 from guard.skills.index.store import REGISTERED, STALE, ForeignError, Row, Store, discard
 from guard.skills.index.usage import Transition, Usage, UsageRecordsError
-from guard.text import some
 
 Value = TypeVar("Value")
 _ATTEMPTS = 3  # another process may replace the same ruined index under us
@@ -46,8 +43,8 @@ class Outcome:
 
 
 class Indexer:
-    def __init__(self, home: Home) -> None:
-        self.home, self.usage = home, Usage(home.usage)
+    def __init__(self, home: Home, patience: float = database.PATIENCE) -> None:
+        self.home, self.usage, self._patience = home, Usage(home.usage, patience), patience
         self._memory: Store | None = None
         self._warned = False
 
@@ -80,7 +77,7 @@ class Indexer:
 
         if not self._memory:
             try:
-                return self._with_store(whole)
+                return self.with_store(whole)
             except _OutOfReachError as error:
                 warn(f"{error}; using a temporary one")
                 self._memory = Store(database.MEMORY)
@@ -88,12 +85,13 @@ class Indexer:
 
     def update(self, scans: Callable[[Store], Iterable[Scan]] | None = None) -> Outcome:
         """Runs these scans or, by default and wherever there is no index yet, one of every source."""
-        return self._with_store(lambda store: self._update(store, scans))
+        return self.with_store(lambda store: self._update(store, scans))
 
     def update_folders(self, source: str, folders: Iterable[str], tree: OnDisk | None = None) -> Outcome:
         return self.update(lambda store: [Scan(store, source, tree or open_tree(self.home, source), folders)])
 
-    def _with_store(self, work: Callable[[Store], Value]) -> Value:
+    def with_store(self, work: Callable[[Store], Value]) -> Value:
+        """Does the work on the index as it is, or on an empty one in place of a ruined one."""
         path = self.home.index
         # A file that the user named is replaced only where our usage records beside it show that it was ours.
         has_records = os.path.exists(self.home.usage)
@@ -105,7 +103,7 @@ class Indexer:
             except OSError as error:
                 raise _OutOfReachError(f"cannot write the index: {reason(error)}") from None
             try:
-                with closing(Store(path)) as store:
+                with closing(Store(path, self._patience)) as store:
                     return work(store)
             except (*database.ERRORS, ForeignError) as error:
                 is_foreign = isinstance(error, ForeignError)
@@ -162,35 +160,6 @@ class Indexer:
                 store.add(new, text)
         if store.stamp(scan.source) != scan.stamp:
             store.set_stamp(scan.source, scan.stamp)
-
-    def register(self, path: str) -> Outcome:
-        """A folder that the repository already brings needs no record of its own."""
-        if not os.path.exists(path):
-            raise UsageError(f"{path} does not exist")
-        if os.path.isfile(path) and os.path.basename(path) != SKILL_FILE:
-            raise UsageError(f"{path} is neither a folder nor a {SKILL_FILE}")
-        source = self.home.stored(os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path) or "."))
-        if not self.home.is_named and not os.path.isabs(source):
-            own = Scan(None, "", open_tree(self.home, ""))
-            if not source or any(is_within(folder, source) for folder in own.skills.all):
-                return self.update()
-        if self.home.is_named and self.home.has_index:
-            self._with_store(Store.is_built)  # refuses a stranger's file, before usage records appear beside it
-        self.usage.set_source(source)
-        tree = open_tree(self.home, source)
-        tree.skips_unreadable = True
-        if outside := [link.path for link in tree.links if tree.resolve(link.path) is None]:
-            warn(f"links that lead out of {path} are not followed, so register their targets: {some(outside)}")
-        return self.update()
-
-    def unregister(self, path: str) -> Outcome:
-        source = self.home.stored(os.path.realpath(path))
-        if source not in self.usage.sources():
-            raise UsageError(f"{path} is not registered")
-        if self.home.is_named and self.usage.sources() == [source]:
-            raise UsageError(f"{path} is all that this index holds; delete {self.home.index} and its .usage instead")
-        self.usage.set_source(source, registered=False)
-        return self.update()
 
 
 class _OutOfReachError(GuardError):

@@ -11,10 +11,11 @@ from guard import config
 from guard.console import warn, with_progress
 from guard.errors import UsageError, reason
 from guard.files import file_inside, read_limited
-from guard.repo.disk import Folder, OnDisk, WorkTree, work_tree
+from guard.repo.disk import Folder, OnDisk
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshot import join
+from guard.repo.worktree import WorkTree, work_tree
 from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
 from guard.skills.fingerprint import digests
 from guard.skills.index.home import Home
@@ -101,11 +102,11 @@ class Scan:
             stat = stats[path] if path in stats else signature(file)
             if stat is None and not os.path.islink(file):
                 self.stamp = ""  # outside a sparse checkout; it can appear without the listing changing
-            elif not (before := seen.pop(path, None)) or not stat or before[:2] != (stat, files):
-                todo.append((chosen[folder], path, Seen(stat or "", files, "")))
+            elif seen.pop(path, None) != (stat, files) or not stat:
+                todo.append((chosen[folder], path, Seen(stat or "", files)))
         for path in seen:
             yield Difference(store.row(path) if store else None, None)
-        for entry, path, now in todo if seen or stats or not self.cached else with_progress(todo, "Indexing skills"):
+        for entry, path, now in with_progress(todo, "Reading skills"):
             yield self._examine(entry, path, now)
 
     def _stamp(self) -> str:

@@ -18,7 +18,7 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY, path BLOB UNIQUE, source BLOB, stat TEXT, revision TEXT, files TEXT, name TEXT,
         state TEXT, problem TEXT, declared_name TEXT, description_digest TEXT, tools TEXT, description TEXT)""",
     "CREATE INDEX skills_by_name ON skills (name)",
-    "CREATE INDEX skills_on_disk ON skills (source, path, stat, files, state)",
+    "CREATE INDEX skills_on_disk ON skills (source, path, stat, files)",
     "CREATE INDEX skills_broken ON skills (path) WHERE state = 'REGISTERED'",
     "CREATE TABLE stamps (source BLOB PRIMARY KEY, stamp TEXT)",
     f'CREATE VIRTUAL TABLE head USING fts5(name, summary, tokenize = "porter {_WORDS}")',
@@ -62,7 +62,6 @@ class Seen(NamedTuple):
 
     stat: str
     files: str
-    state: str
 
 
 class Searchable(NamedTuple):
@@ -81,8 +80,8 @@ def to_row(values: Iterable[Any]) -> Row:
 
 
 class Store:
-    def __init__(self, path: str) -> None:
-        self.db = database.connect(path)
+    def __init__(self, path: str, patience: float = database.PATIENCE) -> None:
+        self.db = database.connect(path, patience)
         self.is_memory = path == database.MEMORY
 
     def close(self) -> None:
@@ -119,7 +118,7 @@ class Store:
         return bool(self.db.execute(query, [name]).fetchone()[0])
 
     def seen(self, source: str, paths: Iterable[str] | None = None) -> dict[str, Seen]:
-        query = "SELECT path, stat, files, state FROM skills WHERE source = ?"
+        query = "SELECT path, stat, files FROM skills WHERE source = ?"
         found: Iterable[Any] = (
             self.db.execute(query, [encode(source)])
             if paths is None
@@ -129,7 +128,7 @@ class Store:
                 for row in self.db.execute(query + " AND path = ?", [encode(source), encode(path)])
             )
         )
-        return {decode(path): Seen(stat, files, state) for path, stat, files, state in found}
+        return {decode(path): Seen(stat, files) for path, stat, files in found}
 
     def sources(self) -> list[str]:
         return [decode(source) for (source,) in self.db.execute("SELECT source FROM stamps")]

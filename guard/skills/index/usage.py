@@ -56,8 +56,8 @@ class Transition(NamedTuple):
 class Usage:
     """Records go by a skill's id, so they follow it through moves, copies and worktrees."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, patience: float = database.PATIENCE) -> None:
+        self.path, self._patience = path, patience
         self._db: sqlite3.Connection | None = None
 
     def close(self) -> None:
@@ -68,7 +68,7 @@ class Usage:
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         try:
-            self._db = self._db or database.connect(self.path)
+            self._db = self._db or database.connect(self.path, self._patience)
             yield self._db
         except (*database.ERRORS, OSError) as error:
             self.close()
