@@ -7,6 +7,7 @@ agnix, skillsaw and check-jsonschema must be on PATH; so must pre-commit and pre
 import argparse
 import http.client
 import itertools
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 from timing import ENV, Job, compare, run
 
@@ -36,6 +38,7 @@ class Clone:
         self.skills = sorted(folder.glob("skills/*/SKILL.md"))
         self.skill = self.skills[len(self.skills) // 2]
         self.edits = itertools.count()
+        os.sync()
         time.sleep(2.1)  # git and guard both read a file again while it is as new as their own record of it
         self.git("update-index", "--refresh", "--force-write-index")
 
@@ -177,8 +180,7 @@ def monorepo(clone):
 
 
 def servers(clone):
-    from urllib.parse import quote
-
+    from anyio.from_thread import start_blocking_portal
     from mcp import Client, StdioServerParameters
 
     prompts, cli = itertools.cycle(PROMPTS), clone.search("`skills search`")
@@ -193,8 +195,6 @@ def servers(clone):
 
         yield Job("search over HTTP", over_http), cli, None
         server.terminate()
-
-    from anyio.from_thread import start_blocking_portal
 
     parameters = StdioServerParameters(command="guard", args=["skills", "mcp"], cwd=clone.root, env=ENV)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(parameters)) as client:
@@ -217,6 +217,12 @@ def large(clone):
     yield clone.job("ten times: hook, one edited skill", *HOOK, before=clone.edit), IMPORTS, 4
 
 
+def measure(group, library, rounds):
+    with tempfile.TemporaryDirectory() as folder:
+        for ours, theirs, goal in group(Clone(library, Path(folder, "library"))):
+            compare(ours, theirs, goal, rounds if goal else max(3, rounds // 5))
+
+
 def main():
     groups = {
         group.__name__: group for group in (hooks, whole, plans, extras, runners, history, monorepo, servers, large)
@@ -227,12 +233,15 @@ def main():
     parser.add_argument("--only", nargs="+", choices=groups, default=list(groups))
     parser.add_argument("--rounds", type=int, default=15)
     args = parser.parse_args()
-    print("| work | ms | beside | ms | ratio | goal | peak MB |\n|---|---|---|---|---|---|---|")
+    print("| work | ms | beside | ms | ratio | goal | peak MB |\n|---|---|---|---|---|---|---|", flush=True)
     for name in args.only:
         if library := args.large if name == "large" else args.library:
-            with tempfile.TemporaryDirectory() as folder:
-                for ours, theirs, goal in groups[name](Clone(library, Path(folder, "library"))):
-                    compare(ours, theirs, goal, args.rounds if goal else max(3, args.rounds // 5))
+            # A process reports its parent's memory as its own peak, so no group may leave this one larger.
+            process = multiprocessing.Process(target=measure, args=(groups[name], library, args.rounds))
+            process.start()
+            process.join()
+            if process.exitcode:
+                sys.exit(process.exitcode)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,12 @@
 """Running the three guards on a scope, and turning their problems into findings."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from guard import config as configs
 from guard.config import Config
-from guard.errors import UsageError
 from guard.findings import ERROR, OFF, Finding, Report
+from guard.options import Options
 from guard.plans import check as plans
 from guard.plans.find import MAX_SIZE, may_be_plan
 from guard.repo.scope import Scope
@@ -17,29 +16,11 @@ from guard.scratch import check as scratch
 from guard.skills.check import SkillCheck
 from guard.skills.find import LOCK_FILE, Skills
 from guard.source import Source
-from guard.text import decode, quoted
+from guard.text import decode
 
-GUARDS = ("skills", "scratch", "plans")
 _COMMENT = r"\s*(?:#|//|<!--)\s*guard:\s*ignore\s(.*)"
 
 SourceReader = Callable[[set[str]], dict[str, Source]]
-
-
-class Options:
-    def __init__(self, only: Collection[str] = (), strict: bool = False, config_file: str | None = None) -> None:
-        self.only = [name.strip() for names in only for name in names.split(",")] or list(GUARDS)
-        self.strict, self.config_file = strict, config_file
-        for name in self.only:
-            if name not in GUARDS:
-                raise UsageError(f"--only takes any of {', '.join(GUARDS)}, not {quoted(name)}")
-
-    def config(self, snapshot: Snapshot) -> Config:
-        config = configs.load(snapshot) if self.config_file is None else configs.load_file(self.config_file)
-        if config.levels:
-            from guard.rules import validate
-
-            validate(config)
-        return config
 
 
 def check(scope: Scope, options: Options, config: Config | None = None) -> Report:

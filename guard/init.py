@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from importlib import metadata
 
 from guard import config, install
-from guard.check import GUARDS
 from guard.errors import GuardError
 from guard.files import relative_to, write_atomically
+from guard.options import GUARDS
 from guard.repo.git import Repo
 from guard.repo.porcelain import hooks_folders, hooks_path
 from guard.repo.worktree import WorkTree

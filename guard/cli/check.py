@@ -11,6 +11,7 @@ from guard.cli import json_option
 from guard.errors import UsageError
 from guard.files import relative_to
 from guard.findings import Report
+from guard.options import Options
 from guard.repo.disk import Folder
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
@@ -62,7 +63,7 @@ def check(
     config_file: str | None,
 ) -> int:
     """Check skills, scratch and plans: by default the whole working tree."""
-    options, form = engine.Options(only, strict, config_file), "json" if as_json else form
+    options, form = Options(only, strict, config_file), "json" if as_json else form
     if bool(paths) + staged + (commits is not None) > 1:
         raise UsageError("give only one of PATHS, --staged and --range")
     if staged or commits is not None:

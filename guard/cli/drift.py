@@ -2,10 +2,10 @@
 
 import click
 
-from guard.check import Options
 from guard.cli import json_option
 from guard.cli.skills import db_option
 from guard.console import say, warn, write_json
+from guard.options import Options
 from guard.repo.git import Repo
 from guard.repo.worktree import on_disk
 from guard.skills import lock as lock_file

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from guard.check import Options, judge
+from guard.check import judge
 from guard.cli import json_option
 from guard.cli.check import finish, refuse_escape, report_options
 from guard.console import say, warn, write, write_json
 from guard.errors import UsageError, reason
 from guard.files import read_limited, relative_to
 from guard.findings import Report
+from guard.options import Options
 from guard.plans import find
 from guard.plans.check import check_plans
 from guard.repo.disk import Folder

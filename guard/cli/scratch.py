@@ -2,10 +2,10 @@
 
 import click
 
-from guard.check import Options
 from guard.cli import json_option
 from guard.config import NAME
 from guard.console import say, write_json
+from guard.options import Options
 from guard.repo.git import Repo
 from guard.repo.snapshot import Snapshot
 from guard.repo.worktree import WorkTree

@@ -23,6 +23,13 @@ def show_as(form: str, report: Report) -> None:
         write_json(_to_json(report))
 
 
+def show_if_any(report: Report) -> int:
+    """A hook that has nothing to say says nothing. Returns the exit code."""
+    if report.findings or report.skills or report.plans:
+        show_as("text", report)
+    return report.exit_code
+
+
 def _to_json(report: Report) -> dict[str, object]:
     """Spelled out apart from the internal types, because users' scripts rely on it."""
     fields = ("rule", "severity", "path", "line", "column", "message", "hint")

@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 from guard.findings import Problem
@@ -108,8 +109,11 @@ class SkillCheck:
         ]
 
     def _dead_links(self, folder: str, file: Entry, facts: "Facts") -> Iterator[tuple[str, int, int, str | None]]:
+        from guard.skills.links import is_no_file_name
+
         targets = {target for target, _, _ in facts.links}
-        if dead := {target for target in targets if not any(map(self._exists, _paths(target, folder, file)))}:
+        absent = (target for target in targets if not any(map(self._exists, _paths(target, folder, file))))
+        if dead := set(filterfalse(is_no_file_name, absent)):
             names = (entry.path.removeprefix(folder + "/") for entry in self.skills.files(folder))
             by_lower_case = {name.lower(): name for name in names}
             for target, line, column in facts.links:

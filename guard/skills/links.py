@@ -11,7 +11,7 @@ from guard.source import Source
 _MAY_LINK = re.compile(r"\](?:\((?!https?:|#)|:(?!\s*https?:))")
 _OWN_FOLDER = r"(?i)^(\./)?(\$?\{+ *(base_?dir|(\w+_)?skill[_-]?(dir|root|path)) *\}+|\$(\w+_)?SKILL_(DIR|ROOT|PATH))/"
 _LINES = r"(?<=\w)(\.\w+)(:\d+(-\d+)?){1,2}$"  # as in `run.py:12`
-_ELSEWHERE = r"(?i)[a-z][a-z0-9+.-]*:|[/~@]|www\.|[\w.-]+\.((com|org|net|io|dev|ai)(/|$)|(rs|co|gov|edu)/)"
+_WEB = r"(?i)www\.|[\w.-]+\.((com|org|net|io|dev|ai)(/|$)|(rs|co|gov|edu)/)"
 _PLACEHOLDER = (
     r"[{}<>$*|\[\]…]|\.\.\.|%[sd](?![0-9A-Fa-f])|(?i:(^|/)path/to\b|^your[-_])|(?<![A-Za-z])(XXX+|NNN+|YYYY)"
     r"|(?i:^([\w -]*[-_ ])?(ur[li]|link|href|path|file|(file)?name|source|target|image|permalink|todo|tbd)"
@@ -51,4 +51,9 @@ def _as_path(url: str) -> str | None:
     path = url.partition("#")[0].partition("?")[0]
     if ":" in path:
         path = re.sub(_LINES, r"\1", path)
-    return None if re.match(_ELSEWHERE, path) or re.search(_PLACEHOLDER, path) else path
+    return None if not path or path[0] in "/~@" or ":" in path.partition("/")[0] else path
+
+
+def is_no_file_name(target: str) -> bool:
+    """For a target that leads nowhere: whether it is a placeholder or a web address without its scheme."""
+    return bool(re.match(_WEB, target) or re.search(_PLACEHOLDER, target))
