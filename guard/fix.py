@@ -29,7 +29,7 @@ def fix(root: str, check: Callable[[], Report]) -> Report:
             mended[path] += len(by_path[path])
         report = check()
     for path, faults in mended.items():
-        warn(f"fixed {count(faults, 'fault')} in {path}")
+        warn(f"fixed {count(faults, 'fault')} in {path}; the edit is not staged")
     return report
 
 

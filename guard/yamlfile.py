@@ -207,6 +207,8 @@ def _explain(source: Source, error: yaml.MarkedYAMLError) -> UnreadableError:
         return UnreadableError("a merge conflict is unresolved", "Resolve it.", *source.place(conflict.start()))
     for number in (*(line for line, _ in places), places[0][0] - 1):
         line = source.line(number)
+        if line.startswith("```"):
+            return UnreadableError("not valid YAML: this is a Markdown code fence", "Delete the fences.", number)
         if re.match(r" *\t\s*\S", line):
             return TabError("this line is indented with a tab", "Indent with spaces.", number, line.index("\t") + 1)
         if slip := re.match(r"[ -]*(\xa0)|[ -]*[\w-]+(:\xa0|\uff1a|:[^\s/])", line):

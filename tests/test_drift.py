@@ -81,6 +81,11 @@ def test_a_file_that_is_stored_with_crlf_is_no_drift_under_autocrlf(locked):
     assert windows.rules("--staged") == []
 
 
+def test_a_named_skill_that_git_ignores_is_no_drift(locked):
+    locked.put({"mine/raku/SKILL.md": skill_md("raku"), ".gitignore": "mine/\n"})
+    assert locked.json("check", "mine") == {"version": 1, "checked": {"skills": 1, "plans": 0}, "findings": []}
+
+
 def test_an_ignored_lock_is_pointed_out(repo):
     repo.put({KILN: skill_md(), ".gitignore": "*.lock\n"})
     assert "git add --force guard.lock" in repo.guard("skills", "lock").err

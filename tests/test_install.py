@@ -123,11 +123,15 @@ def test_init_touches_users_files_only_when_asked(repo):
     assert "skills/kiln" in repo.read("guard.lock") and refuses_scratch(repo)
 
 
-@pytest.mark.parametrize(("name", "start"), [(".pre-commit-config.yaml", "repos:\n"), ("prek.toml", "")])
+@pytest.mark.parametrize(
+    ("name", "start"), [(".pre-commit-config.yaml", "repos:\n- {repo: local, hooks: []}\n"), ("prek.toml", "")]
+)
 def test_the_lines_that_init_prints_work(repo, name, start):
     repo.save({name: start})
     lines = repo.guard("init").out.split("\n\n")[1]
     assert repo.read(name) == start
+    repo.save({name: start + lines + "\n]broken"})
+    repo.guard("init", code=3)
     repo.save({name: start + lines + "\n"})
     repo.guard("init")
     assert refuses_scratch(repo)

@@ -28,6 +28,8 @@ def test_an_installed_copy_does_the_main_job(repo, release, source):
     assert repo.search("firing") == ["kiln"]
     repo.add({NOTES: "private"})
     assert NOTES in repo.git_fails("commit", "-qm", "bad")
+    repo.put({".pre-commit-config.yaml": "repos:\n"})
+    assert ("repo: local" if source == "wheel" else release.git("rev-parse", "HEAD")) in repo.guard("init").out
 
 
 @pytest.mark.parametrize(

@@ -169,6 +169,10 @@ def test_missing_history_is_exit_3_and_says_what_to_fetch(repo):
     assert "git fetch origin gone" in repo.guard("check", "--range", "origin/gone..HEAD", code=3).err
     shallow.guard("scratch", "audit", code=3)
     shallow.guard("check", "--range", "HEAD~..HEAD")
+    single = repo.clone("--depth=1", name="single")
+    advice = single.guard("check", "--range", "origin/base..HEAD", code=3).err
+    single.call("sh", "-c", " && ".join(commands(advice)))
+    single.guard("check", "--range", "origin/base..HEAD")
 
 
 def test_a_stale_tracking_ref_or_a_replacement_does_not_hide_scratch(repo):
@@ -194,6 +198,7 @@ def test_audit_lists_every_refs_history_and_rewrites_nothing(repo):
     report = repo.json("scratch", "audit", code=1)
     found = {(each["path"], each["commit"], each["on_remote"]) for each in report["scratch"]}
     assert found == {(NOTES, public, True), ("a/.Frugal-Fable/x", private, False)}
+    assert {each["ref"] for each in report["scratch"]} >= {"side"}
     assert "tester@example.com" in report["scratch"][0]["author"]
     assert "--path .frugal-fable --path a/.Frugal-Fable" in repo.guard("scratch", "audit", code=1).out
     assert repo.git("for-each-ref") == refs

@@ -26,7 +26,7 @@ def report_options(command: Command) -> Command:
     for option in (
         click.option("--config", "config_file", type=click.Path(), metavar="FILE", help="Use FILE, not .guard.yaml."),
         click.option("--fix", is_flag=True, help="Mend what has only one possible meaning."),
-        click.option("--strict", is_flag=True, help="Fail on warnings, and add the Agent Skills specification."),
+        click.option("--strict", is_flag=True, help="Fail on warnings, and hold skills to the specification."),
         json_option,
         click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="How to print the findings."),
     ):

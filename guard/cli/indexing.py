@@ -71,6 +71,6 @@ def _status_command(name: str, status: str | None, about: str) -> click.Command:
     return command
 
 
-deprecate = _status_command("deprecate", "deprecated", "Rank a skill lower, by marking it in its frontmatter.")
-archive = _status_command("archive", "archived", "Hide a skill from search and fetch, by marking it likewise.")
+deprecate = _status_command("deprecate", "deprecated", "Rank a skill lower, by marking its frontmatter.")
+archive = _status_command("archive", "archived", "Hide a skill from search and fetch, by marking its frontmatter.")
 restore = _status_command("restore", None, "Undo `deprecate` or `archive`.")

@@ -34,7 +34,7 @@ def audit(config_file: str | None, as_json: bool) -> int:
     elif leaks:
         for leak in leaks:
             where = {True: "ON A REMOTE", None: "perhaps on a remote", False: "local only"}[leak.on_remote]
-            say(leak.path, f"    {leak.commit[:12]}  {leak.date[:10]}  {leak.author}  {where}")
+            say(leak.path, f"    {leak.commit[:12]}  {leak.date[:10]}  {leak.author}  in {leak.ref}, {where}")
         say("", f"History holds {count(len({leak.path for leak in leaks}), 'scratch path')}. To remove it all:")
         say(*(f"  {number}. {step}" for number, step in enumerate(steps, 1)))
     else:

@@ -23,7 +23,7 @@ def _tell(lines: Iterable[str], as_json: bool) -> None:
 def init(lock: bool, gitignore: bool, as_json: bool) -> None:
     """Set up the hooks, plain or under a runner, and build the index."""
     repo = Repo.require("guard init")
-    from guard.init import init as steps
+    from guard.setup.init import init as steps
 
     _tell(steps(repo, lock, gitignore), as_json)
 
@@ -33,7 +33,7 @@ def init(lock: bool, gitignore: bool, as_json: bool) -> None:
 def install(as_json: bool) -> None:
     """Install plain git hooks, keeping any that are there."""
     repo = Repo.require("guard install")
-    from guard.init import plain_hooks
+    from guard.setup.plain import plain_hooks
 
     _tell(plain_hooks(repo), as_json)
 
@@ -43,13 +43,9 @@ def install(as_json: bool) -> None:
 def uninstall(as_json: bool) -> None:
     """Remove the plain hooks, and put back the earlier ones."""
     repo = Repo.require("guard uninstall")
-    from guard.install import uninstall as remove
-    from guard.repo.porcelain import hooks_folders
+    from guard.setup.plain import remove_plain_hooks
 
-    removed = dict.fromkeys(hook for folder in hooks_folders(repo) for hook in remove(folder))
-    _tell(
-        [f"Removed guard's hooks: {', '.join(removed)}." if removed else "None of guard's hooks is installed."], as_json
-    )
+    _tell([remove_plain_hooks(repo)], as_json)
 
 
 # Only for the list in --help: `guard.__main__` hands `guard hook` to `guard.hook` before click is imported.

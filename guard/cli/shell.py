@@ -6,13 +6,14 @@ from contextlib import suppress
 
 import click
 
-from guard.cli import invoke
-from guard.cli.skills import skills, with_library
+from guard.cli import LazyGroup, invoke
+from guard.cli.skills import MODULES, with_library
 from guard.console import say, warn
 from guard.errors import GuardError, reason
 from guard.skills.index.library import Library
 
-_NOT_HERE = ("shell", "serve", "mcp", "event")
+_AT_A_PROMPT = {name: module for name, module in MODULES.items() if module not in ("agents", "shell")}
+_COMMANDS = LazyGroup("skills", _AT_A_PROMPT, "Type a command without `guard skills`, or `quit` to leave.")
 
 
 @click.command()
@@ -50,12 +51,9 @@ def _run(library: Library, words: list[str]) -> None:
     if any("\0" in word for word in words):
         warn("a command cannot hold a NUL character")
         return
-    if words[0] in _NOT_HERE:
-        warn(f"`{words[0]}` does not run inside the shell")
-        return
     if words[0] == "status" and library.home.is_named:
         words = ["status", "--db", library.home.index, *words[1:]]
     try:
-        invoke(skills, words, "", obj=library)
+        invoke(_COMMANDS, words, "skills", obj=library)
     except (GuardError, OSError) as error:
         warn(reason(error))

@@ -11,7 +11,7 @@ from guard.cli import LazyGroup
 if TYPE_CHECKING:
     from guard.skills.index.library import Library
 
-_COMMANDS = {
+MODULES = {
     **dict.fromkeys(("index", "register", "unregister", "deprecate", "archive", "restore"), "indexing"),
     **dict.fromkeys(("lock", "status"), "drift"),
     **dict.fromkeys(("search", "fetch", "use", "stats", "graveyard"), "search"),
@@ -19,7 +19,7 @@ _COMMANDS = {
     "shell": "shell",
 }
 
-skills = LazyGroup("skills", _COMMANDS, "Index, lock, search and fetch skills.")
+skills = LazyGroup("skills", MODULES, "Index, lock, search and fetch skills.")
 
 db_option = click.option("--db", type=click.Path(dir_okay=False), metavar="FILE", help="Keep the index in FILE.")
 

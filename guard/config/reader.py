@@ -69,7 +69,8 @@ class _Reader:
 
     def _pairs(self, node: Node) -> dict[str, tuple[Node, Node]]:
         if node.kind not in (MAPPING, NULL):
-            self._refuse(node, f"expected a mapping, not {node.describe()}", "Write `key: value`.")
+            hint = "Replace the no-break space with a plain one." if "\xa0" in node.text else "Write `key: value`."
+            self._refuse(node, f"expected a mapping, not {node.describe()}", hint)
         return node.pairs
 
     def _section(self, node: Node, known: Sequence[str]) -> dict[str, Node]:
@@ -122,7 +123,8 @@ class _Reader:
         levels = []
         for rule, (key, level) in self._pairs(node).items():
             if level.text not in _LEVELS:
-                hint = f"Did you mean `{nearest(level.text, _LEVELS) or OFF}`? The levels are {', '.join(_LEVELS)}."
+                close = nearest(level.text.lower(), _LEVELS)
+                hint = f"Did you mean `{close}`? " * bool(close) + f"The levels are {', '.join(_LEVELS)}."
                 self._refuse(level, f"the level of {quoted(rule)} is {level.describe()}", hint)
             line, column = self.source.place(key.start)
             levels.append((paths, rule, level.text, f"{self.name}:{line}:{column}"))

@@ -92,7 +92,9 @@ def _list_of(item: Type) -> Type:
 
 
 def _section(kind: str, hint: str) -> Type:
-    return Type(kind, {}, lambda node: node.kind is kind, lambda _: Mend(hint))
+    return Type(
+        kind, {"type": "array" if kind is LIST else "object"}, lambda node: node.kind is kind, lambda _: Mend(hint)
+    )
 
 
 _TEXT = _text()
@@ -101,7 +103,7 @@ _COUNT = _integer(1)
 _BOOLEAN = Type("`true` or `false`", {"type": "boolean"}, lambda node: node.kind is BOOLEAN, _mend_boolean)
 _TIER = Type(
     "`economy`, `construction` or `judgment`",
-    {"enum": list(TIERS)},
+    {"type": "string", "enum": list(TIERS)},
     lambda node: node.kind is STRING and node.text in TIERS,
     _mend_tier,
 )

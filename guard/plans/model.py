@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from guard.findings import Edit, Problem
-from guard.nodes import LIST, MAPPING, NULL, STRING, Node
+from guard.nodes import INTEGER, LIST, MAPPING, NULL, STRING, Node
 from guard.plans.fields import OPTIONS, PLAN, TASK, Field, Mend, Type
 from guard.plans.graph import Graph
 from guard.plans.patterns import Locate, Owned, read_entry
@@ -151,7 +151,9 @@ class Plan:
             message = f"{subject} must be {wanted.expected}, and {_readings(node)}"
             self.fault(rule, node, message, *wanted.mend(node))
         else:
-            self.fault(rule, node, f"{subject} must be {wanted.expected}, not {node.describe()}", *wanted.mend(node))
+            is_right_kind = wanted.schema["type"] == {STRING: "string", INTEGER: "integer"}.get(node.kind)
+            found = quoted(node.text) if is_right_kind and node.text else node.describe()
+            self.fault(rule, node, f"{subject} must be {wanted.expected}, not {found}", *wanted.mend(node))
         return bool(fits) and node.kind is STRING
 
     def _ambiguous(self, node: Node, mend: Mend) -> None:

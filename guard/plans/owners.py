@@ -5,11 +5,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from guard.plans.patterns import ANY, OPTIONAL, WILDCARDS, Owned, overlap
 
 _SEGMENTS = 6  # from each end
-_FEW = 8
+_FEW, _MANY = 8, 1500
 
 
 def _literal_start(tokens: str) -> str:
@@ -45,6 +46,9 @@ class _Shelf:
             self.spans[clue] = range(self.spans[clue].start if clue in self.spans else at, at + 1)
         self.lengths = sorted(set(map(len, self.spans)))
 
+    def at(self, spans: list[range]) -> Iterator[Owned]:
+        return chain.from_iterable(map(self.patterns.__getitem__, span) for span in spans)
+
     def compatible(self, pattern: Owned) -> list[range]:
         clue = _clue(pattern, self.kind)
         longer = range(self.spans[clue].start, bisect_left(self.clues, clue + "\U0010ffff"))
@@ -76,22 +80,26 @@ class Owners:
             self._cleared[pattern] = possible
         return None
 
-    def _candidates(self, pattern: Owned) -> Iterator[Owned]:
-        """From the kind of clue that leaves the fewest. Most plans need only the first kind."""
-        best: tuple[int, _Shelf, list[range]] | None = None
+    def _candidates(self, pattern: Owned) -> Iterable[Owned]:
+        """Those that the telling kinds of clue leave. Most plans need only the first kind."""
+        found: list[tuple[int, int, list[range]]] = []
         for kind in self._kinds:
             if kind not in self._built:
                 self._built[kind] = _Shelf(self._tasks, kind)
             spans = self._built[kind].compatible(pattern)
-            size = sum(map(len, spans))
-            if not best or size < best[0]:
-                best = size, self._built[kind], spans
-            if size <= _FEW:
+            found.append((sum(map(len, spans)), kind, spans))
+            if found[-1][0] <= _FEW:
                 # What told this pattern apart is likely to tell the next one apart too.
                 self._kinds.insert(0, self._kinds.pop(self._kinds.index(kind)))
-                break
-        assert best
-        return (best[1].patterns[at] for span in best[2] for at in span)
+                return self._built[kind].at(spans)
+        (size, kind, spans), *others = sorted(found, key=lambda each: each[:2])
+        best: Iterable[Owned] = self._built[kind].at(spans)
+        if size > _MANY:  # these are likely to clash, and then the first one does
+            return best
+        for other_size, other, other_spans in others:
+            if other_size <= _MANY:
+                best = filter(set(self._built[other].at(other_spans)).__contains__, best)
+        return best
 
     @cached_property
     def _kinds(self) -> list[int]:

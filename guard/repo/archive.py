@@ -1,5 +1,6 @@
 """The whole history of every ref."""
 
+import re
 from collections.abc import Iterator
 
 from guard.errors import GuardError
@@ -46,6 +47,14 @@ class Archive:
         for commit, author, date in (line.split("\0") for line in lines if "\0" in line):
             found[commit] = author, date, commit in published or (None if commit in unsure else False)
         return found
+
+    def names(self, commits: list[str]) -> dict[str, str]:
+        """For each commit, one ref that keeps it alive."""
+        batches = (commits[at : at + 200] for at in range(0, len(commits), 200))
+        told = b"".join(porcelain.run(self.repo, "name-rev", "--name-only", *batch) for batch in batches)
+        return {
+            commit: re.split("[~^]", name)[0] for commit, name in zip(commits, decode(told).split("\n"), strict=False)
+        }
 
     def _commits(self, refs: str) -> set[str]:
         return set(decode(porcelain.run(self.repo, "rev-list", refs)).split())

@@ -84,5 +84,7 @@ def _commit(repo: Repo, revision: str) -> str:
         return commit
     remedy = UNSHALLOW if shallow_commits(repo) else "Check the name"
     if not re.search("[~^@]|^HEAD$", revision):
-        remedy += f", or run `git fetch origin {shell_word(revision.removeprefix('origin/'))}`"
+        branch = revision.removeprefix("origin/")  # a single-branch clone keeps another branch only if told where
+        refspec = branch if branch == revision else f"{branch}:refs/remotes/{revision}"
+        remedy += f", and run `git fetch origin {shell_word(refspec)}`"
     raise GuardError(f"this clone has no commit `{revision}`. {remedy}")

@@ -43,6 +43,10 @@ class Snapshot:
         """Whether git would leave an untracked path of this snapshot out of a commit."""
         return False
 
+    def is_forced(self, path: str) -> bool:
+        """Whether a path is here only because the user named it."""
+        return False
+
     def in_context(self, path: str) -> str:
         """The path with any folders above the root that count, as `.claude` does above a plain folder."""
         return path

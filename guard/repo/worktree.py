@@ -72,8 +72,10 @@ class WorkTree(OnDisk):
     def tracks(self, path: str) -> bool:
         return self.index.get(path) is not None
 
-    def ignores(self, path: str) -> bool:
-        return any(is_within(path, each) for each in self._forced) and self.repo.ignored(path)
+    def is_forced(self, path: str) -> bool:
+        return any(is_within(path, each) for each in self._forced)
+
+    ignores = is_forced
 
     def _hash(self, entries: list[Entry]) -> list[str]:
         """Files go through git, whose line-end settings and filters decide the id."""

@@ -68,8 +68,9 @@ def committed(brought: Brought) -> Iterator[Problem]:
         rewrite = f"--index-filter {shell_word(_untrack(scratch, '-q --ignore-unmatch'))} --tag-name-filter cat"
         commits = " ".join(["HEAD", *("^" + base[:12] for base in brought.bases)])
         hint = (
-            f"Deleting it later leaves it in history. Copy {scratch.root} out of the repository, then on that branch "
-            f"run `git filter-branch -f {rewrite} -- {commits}` from the top folder, or drop the commit with a rebase."
+            f"Deleting it later leaves it in history. Copy {scratch.root} out of the repository. Then, on that branch "
+            f"with no uncommitted changes, run `git filter-branch -f {rewrite} -- {commits}` from the top "
+            "folder; it keeps a backup under refs/original/. Or drop the commit with a rebase."
         )
     message = f"commit {brought.commit[:12]} ({shorten(brought.subject, 50)}) brings private scratch"
     yield Problem(message, hint, path=scratch.path)

@@ -32,7 +32,8 @@ class DriftCheck:
 
     @cached_property
     def _affected(self) -> set[str]:
-        return self.skills.affected(self.scope)
+        is_forced = self.scope.snapshot.is_forced  # what git ignores can never be in the lock
+        return {folder for folder in self.skills.affected(self.scope) if not is_forced(folder)}
 
     @cached_property
     def _links(self) -> set[str]:

@@ -19,7 +19,7 @@ _STOP_WORDS = frozenset(
     doing don for from get give had has have having he help her here him his how i if in into is it its just let like
     ll m make me more most my need no nor not of on once only or other our out over own please re s same she should
     show so some such t tell than that the their them then there these they this those through to too under until up
-    us ve very want was we were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
+    us use using ve very want was we were what when where which while who whom why will with would you your""".split()  # noqa: SIM905
 )
 
 

@@ -1,0 +1,1 @@
+"""Putting guard into a repository, and taking it out."""
