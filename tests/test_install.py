@@ -55,6 +55,7 @@ def test_no_earlier_hook_is_lost_when_ours_was_overwritten(repo):
     [
         '#!/usr/bin/env bash\ntouch "$(dirname "${BASH_SOURCE[0]}")/$(basename "$0").ran"\n',
         '#!/usr/bin/env bash\n[[ "${BASH_SOURCE[0]}" == "$0" ]] && touch .git/hooks/pre-commit.ran\n',
+        '#!/bin/sh\n[ -n "$BASH" ] || exec bash "$0" "$@"\nbasename "$0" > .git/hooks/pre-commit.ran\n',
         '#!/usr/bin/env python\nimport sys\nif __name__ == "__main__":\n    open(sys.argv[0] + ".ran", "w")\n',
     ],
 )

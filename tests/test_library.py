@@ -232,10 +232,10 @@ def test_a_status_is_the_smallest_edit_and_restore_undoes_it(before, after, newl
     assert (with_status(old, "archived"), with_status(new, None)) == (new, old)
 
 
-def test_deprecating_does_not_admit_other_changes(library):
+def test_a_restore_that_edits_nothing_admits_nothing(library):
     library.guard("skills", "index")
     library.put({KILN: skill_md(body="Changed.")})
-    assert "STALE" in library.guard("skills", "deprecate", "kiln").out
+    library.guard("skills", "restore", "kiln")
     library.guard("skills", "fetch", "kiln", code=1)
 
 

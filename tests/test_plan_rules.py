@@ -169,6 +169,19 @@ def test_a_commit_is_checked_against_untouched_plans(repo):
     assert found == [("a.plan.yaml", "plan-shared-scratch"), (PLAN, "plan-owns-path")]
 
 
+def test_plan_check_knows_the_other_plans(repo):
+    repo.put({PLAN: plan_yaml(), "copy.plan.yaml": plan_yaml()})
+    assert "of copy.plan.yaml" in repo.guard("plan", "check", PLAN, code=1).out
+
+
+def test_a_linked_plan_is_checked_when_its_target_changes(repo):
+    repo.save({PLAN: Symlink("real.txt"), "real.txt": plan_yaml()})
+    repo.add({"real.txt": plan_yaml(job(tier="opus"))})
+    assert repo.rules("--staged") == ["plan-tier"]
+    repo.git("rm", "-qf", "real.txt")
+    assert repo.rules("--staged") == repo.rules() == ["plan-yaml"]
+
+
 def test_ownership_sees_through_links_and_knows_files(repo):
     repo.put({"README.md": "", "src/a": "", "lib": Symlink("src"), PLAN: pair({"owns": ["lib/a"]}, {"owns": ["src/"]})})
     assert repo.rules() == ["plan-ownership"]

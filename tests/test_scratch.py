@@ -131,13 +131,16 @@ def test_a_branch_that_is_older_than_the_config_is_held_to_its_roots(repo):
     assert ".notes/a" in repo.git_fails("push", "origin", "old")
 
 
-def test_a_pull_from_a_url_is_not_refused_for_old_faults(repo):
+@pytest.mark.parametrize("how", ["--commit", "--squash"])
+def test_a_pull_from_a_url_is_not_refused_for_old_faults(repo, how):
     repo.save()
     other = repo.clone()
-    other.save({NOTES: "leaked"})
+    other.save({NOTES: "leaked", ".guard.yaml": "key-of-a-newer-guard: true\n"})
     repo.save({"a.txt": ""})
     repo.guard("install")
-    assert "scratch-leftover" in repo.call("git", "pull", "--no-rebase", "../clone", "main").all
+    said = repo.call("git", "pull", "--no-rebase", how, "../clone", "main").all
+    said += repo.call("git", "commit", "-m", "squash").all if how == "--squash" else ""
+    assert "scratch-leftover" in said and "earlier config" in said
 
 
 def test_audit_does_not_call_a_tagged_commit_local(repo):

@@ -19,6 +19,8 @@ from guard.plans import find
 from guard.plans.check import check_plans
 from guard.repo.disk import Folder
 from guard.repo.git import Repo
+from guard.repo.scope import Scope
+from guard.repo.worktree import WorkTree
 from guard.report import show_as
 from guard.report.text import render
 from guard.text import count, quoted, some
@@ -35,31 +37,34 @@ def plan() -> None:
     """Check, show and run delegation plans."""
 
 
-def _root() -> str:
+def _root() -> tuple[Repo | None, str]:
     repo = Repo.find()
-    return repo.root if repo else os.getcwd()
+    return repo, repo.root if repo else os.getcwd()
 
 
-def _load(root: str, files: Sequence[str], options: Options) -> tuple[list["Plan"], Report]:
+def _load(repo: Repo | None, root: str, files: Sequence[str], options: Options) -> tuple[list["Plan"], Report]:
     """A file that is named here is a plan, whatever its name, and wherever it lies."""
-    disk, plans = Folder(root, ()), {}
-    for file in files:
-        real = os.path.realpath(file)
+    named = {os.path.realpath(file): file for file in files}
+    inside = [path for real in named if (path := relative_to(root, real))]
+    tree = WorkTree(repo) if repo and inside and not repo.bare else None  # for the other plans' scratch paths
+    disk, plans = Folder(root, ()), []
+    for real, file in named.items():
         refuse_escape(root, file, real)
         try:
-            path = relative_to(root, real) or real
-            plans[real] = find.load(disk, path, read_limited(file, find.MAX_SIZE))
+            plans.append(find.load(disk, relative_to(root, real) or real, read_limited(file, find.MAX_SIZE)))
         except OSError as error:
             raise UsageError(reason(error)) from None
-    listed = list(plans.values())
-    sources = {each.path: each.source for each in listed if each.source}
-    findings = judge(check_plans(listed), options.config(disk), options.strict, lambda _: sources)
-    return listed, Report(findings, 0, len(listed))
+    config, others = options.config(disk), []
+    if tree and not all(map(config.hides, inside)):
+        others = list(find.find_plans(Scope(tree), config, frozenset(inside)))
+    sources = {each.path: each.source for each in plans if each.source}
+    return plans, Report(judge(check_plans(plans, others), config, options.strict, lambda _: sources), 0, len(plans))
 
 
-def _sound(root: str, file: str, as_json: bool) -> "Plan":
-    """The plan, if it passes its check. Otherwise the findings are printed and the command ends."""
-    [loaded], report = _load(root, [file], Options())
+def _sound(file: str, as_json: bool) -> tuple["Plan", str]:
+    """The plan and its root, if it passes its check. Otherwise the findings are printed and the command ends."""
+    repo, root = _root()
+    [loaded], report = _load(repo, root, [file], Options())
     if report.exit_code:
         show_as("json" if as_json else "text", report)
         raise click.exceptions.Exit(1)
@@ -72,7 +77,7 @@ def _sound(root: str, file: str, as_json: bool) -> "Plan":
     except ValueError as error:  # a comment or the config has silenced a fault that still stands in the way
         warn(f"{loaded.path} cannot be used: {error}")
         raise click.exceptions.Exit(1) from None
-    return loaded
+    return loaded, root
 
 
 @plan.command()
@@ -80,8 +85,8 @@ def _sound(root: str, file: str, as_json: bool) -> "Plan":
 @report_options
 def check(files: tuple[str, ...], form: str, as_json: bool, strict: bool, fix: bool, config_file: str | None) -> int:
     """Check these files as plans."""
-    root, options = _root(), Options(strict=strict, config_file=config_file)
-    return finish(lambda: _load(root, files, options)[1], root if fix else None, "json" if as_json else form)
+    (repo, root), options = _root(), Options(strict=strict, config_file=config_file)
+    return finish(lambda: _load(repo, root, files, options)[1], root if fix else None, "json" if as_json else form)
 
 
 @plan.command()
@@ -94,7 +99,7 @@ def show(file: str, form: str, as_json: bool) -> None:
     """Show the waves of tasks, who owns what, and the worst-case spend."""
     from guard.plans import show as views
 
-    loaded = _sound(_root(), file, as_json or form == "json")
+    loaded, _ = _sound(file, as_json or form == "json")
     if as_json or form == "json":
         write_json(views.as_json(loaded))
     else:
@@ -121,8 +126,7 @@ def run(file: str, adapter: str, timeout: float, overwrite: bool, as_json: bool)
     from guard.plans.adapter import CommandAdapter
     from guard.plans.run import run as run_plan
 
-    root = _root()
-    loaded = _sound(root, file, as_json)
+    loaded, root = _sound(file, as_json)
     if not loaded.options:
         raise UsageError(f"{file} has no `options`; a run needs capTokens, maxCalls and maxConcurrency")
     ended = 0
@@ -147,8 +151,8 @@ def verify(file: str, results: str, as_json: bool) -> int:
     from guard.plans.verify import read_replies
     from guard.plans.verify import verify as apply_gates
 
-    root = _root()
-    loaded, replies = _sound(root, file, as_json), read_replies(results)
+    loaded, root = _sound(file, as_json)
+    replies = read_replies(results)
     if strangers := [quoted(name) for name in replies if name not in loaded.by_id]:
         warn(f"{results} has {count(len(strangers), 'result')} for no task of the plan: {some(strangers)}")
     return _finish_run(loaded, apply_gates(loaded, root, replies), as_json)

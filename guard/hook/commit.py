@@ -3,11 +3,14 @@
 import os
 
 from guard.check import check
-from guard.errors import reason
+from guard.config import NAME, Config
+from guard.console import warn
+from guard.errors import UsageError, reason
 from guard.findings import Report
 from guard.options import Options
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
+from guard.repo.snapshot import Snapshot
 from guard.repo.staged import Staged
 from guard.report import show_if_any
 from guard.skills.find import LOCK_FILE, Skills, is_skill_file
@@ -20,7 +23,7 @@ def commit(staged: Staged, options: Options, hook: str) -> int:
     if any(map(is_skill_file, staged.differences)):  # import what that needs while git is still listing the index
         import guard.skills.examine
         import guard.skills.index.indexer  # noqa: F401
-    config = options.config(staged.snapshot)
+    config = _config(staged, options)
     skills = Skills(staged.snapshot, config)
     reindex = index.prepare(repo, skills, staged.all_changes) if "skills" in options.only else None
     report = check(Scope(staged.snapshot, changes=staged.changes), options, config)
@@ -29,6 +32,17 @@ def commit(staged: Staged, options: Options, hook: str) -> int:
     if not show_if_any(report) and reindex:
         reindex()
     return report.exit_code
+
+
+def _config(staged: Staged, options: Options) -> Config:
+    """A config that a pull brings may be for a newer guard. That must not stop the pull."""
+    try:
+        return options.config(staged.snapshot)
+    except UsageError as error:
+        if options.config_file or NAME in staged.changes or NAME not in staged.all_changes:
+            raise
+        warn(f"checking this merge with the earlier config: {error}")
+        return options.config(Snapshot.of_commit(staged.repo, staged.repo.head or staged.repo.empty_tree))
 
 
 def _relock(repo: Repo, skills: Skills, report: Report, next_step: str) -> Report:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from guard.config import Config, matches
-from guard.repo.listing import Entry
+from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshot import Snapshot
 
@@ -59,14 +59,20 @@ def load(snapshot: Snapshot, path: str, data: bytes | None) -> "Plan":
 def find_plans(scope: Scope, config: Config, skip: frozenset[str] = frozenset()) -> Iterator["Plan"]:
     """A link to a plan is that plan, which is reported once under its own path."""
     snapshot = scope.snapshot
-    entries = scope.ending(*_YAML)
+    links = [link for link in snapshot.links if link.path.lower().endswith(_YAML)] if scope.changes else []
     declared: set[str] = set()
     files: dict[str, Entry] = {}
-    for entry in entries:
-        if not config.hides(entry.path) and (file := snapshot.follow(entry)) and file.path not in skip:
+    for entry in {*scope.ending(*_YAML), *(link for link in links if scope.touches(snapshot.resolve(link.path) or ""))}:
+        if config.hides(entry.path) or entry.path in skip:
+            continue
+        if not (file := snapshot.follow(entry)):
+            if entry.mode == LINK and is_declared(entry.path, config):
+                from guard.plans.reader import dangling_plan
+
+                yield dangling_plan(entry.path)
+        elif file.path not in skip:
             files[file.path] = file
-            if is_declared(entry.path, config):
-                declared.add(file.path)
+            declared.update([file.path] if is_declared(entry.path, config) else [])
     for file, data in snapshot.read(files.values(), MAX_SIZE):
         if file.path in declared or may_be_plan(file.path, data, config):
             plan = load(snapshot, file.path, data)

@@ -9,6 +9,12 @@ from guard.source import Source, UnreadableError
 from guard.text import quoted
 
 
+def dangling_plan(path: str) -> Plan:
+    plan = Plan(path=path)
+    plan.faults["plan-yaml"].append(Problem("this links to no file of the repository", "Replace it with the plan."))
+    return plan
+
+
 def read_plan(path: str, data: bytes | None, locate: Locate | None = None) -> Plan:
     """`data` is None for a file past the size limit."""
     plan = Plan(path=path)

@@ -66,7 +66,9 @@ class Staged:
     def merging(self) -> list[str]:
         """The commits being merged. At pre-merge-commit MERGE_HEAD is not written yet, and only variables tell."""
         named = (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_"))
-        return self.repo.lines_of(self.repo.git_dir, "MERGE_HEAD") or list(filter(None, map(self.repo.commit, named)))
+        squashed = [line[7:] for line in self.repo.lines_of(self.repo.git_dir, "SQUASH_MSG") if line[:7] == "commit "]
+        heads = self.repo.lines_of(self.repo.git_dir, "MERGE_HEAD")
+        return heads or list(filter(None, map(self.repo.commit, (*named, *squashed[:1]))))
 
     @cached_property
     def _fetched(self) -> set[str]:

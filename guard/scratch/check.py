@@ -72,7 +72,7 @@ def _brought(history: "History", config: Config) -> list[Brought]:
     if not found and history.at_worst and (perhaps := find(history.at_worst)):
         raise GuardError(
             f"commit {perhaps[0][1][:12]} holds {perhaps[0][0].path}, and the tracking refs no longer tell whether "
-            "this remote has it. Run `git fetch --prune` from the URL that you push to, and push again"
+            "this remote has it. Run `git fetch --prune` and push again; a separate push URL needs a remote of its own"
         )
     commits = {commit for _, commit in found}
     subjects, in_tip = history.subjects(commits), commits == {history.tip}

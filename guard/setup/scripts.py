@@ -19,7 +19,8 @@ _RUN_PYTHON = (
     'import sys; _, __file__, *sys.argv = sys.argv; sys.path[0] = __file__.rpartition("/")[0]; '
     'exec(compile(open(__file__, "rb").read(), __file__, "exec"))'
 )
-_NEEDS_ITS_FILE = r"readlink|realpath|BASH_SOURCE\S* [!=]|0\S* !?=+ \S*BASH_SOURCE"
+_USES_ITS_NAME = r"(?m)basename[^\n]*\$\{?0|\$\{0##|^\s*(\.|source) [^\n]*\$\{?0"  # the last may pass it on
+_NEEDS_ITS_FILE = r"readlink|realpath|BASH_SOURCE\S* [!=]|0\S* !?=+ \S*BASH_SOURCE|\(return|\$\{?0\S* \S?\$@"
 
 _SCRIPT = """#!/bin/sh
 {mark}
@@ -137,7 +138,7 @@ def _caller(hook: str, script: str) -> str:
     first = re.match(r"#! *(\S*(?:/|/env +)(?:(?:ba|da|z)?sh|(python)[\d.]*)(?: +-\w+)?) *\n", script)
     if first and first[2] and "argv[0]" in script:
         return f"""{first[1]} -c '{_RUN_PYTHON}' "$earlier" {own_name}"""
-    # Not one that follows its own link, or that does nothing when it is sourced.
-    if first and not first[2] and re.search(r"\$\{?0", script) and not re.search(_NEEDS_ITS_FILE, script):
+    # Not one that follows its own link, starts itself again, or does nothing when it is sourced.
+    if first and not first[2] and re.search(_USES_ITS_NAME, script) and not re.search(_NEEDS_ITS_FILE, script):
         return f"""earlier="$earlier" {first[1]} -c '. "$earlier"' {own_name}"""
     return '"$earlier"'

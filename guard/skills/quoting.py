@@ -81,7 +81,7 @@ def _without_comments(key: str, value: str) -> str:
     while len(lines) > 1 and re.match(_COMMENT_LINE, lines[-1] + " "):
         lines.pop()
     if key != "description" and not value.startswith(('"', "'")):
-        lines[-1] = re.split(r"\s#", lines[-1], maxsplit=1)[0]
+        lines[-1] = re.split(r"\s#(?!\w+\])", lines[-1], maxsplit=1)[0]
     return "\n".join(lines).rstrip()
 
 

@@ -35,11 +35,9 @@ class Outcome:
         elif old and not new:
             self.removed.append(old)
             self.transitions.append(Transition(old.name, old.revision, ("REMOVED",)))
-        elif old and new and old.revision != new.revision:
+        elif old and new and old.identity != new.identity:
             self.changed.append(new)
             self.transitions += Transition(old.name, old.revision, (STALE,)), Transition(new.name, "", (new.state,))
-        elif old and new and old.files != new.files:
-            self.changed.append(new)
 
 
 class Indexer:

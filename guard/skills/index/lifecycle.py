@@ -4,15 +4,14 @@ import os
 import re
 from typing import Any
 
-from guard.console import warn
 from guard.errors import RefusedError
 from guard.files import write_atomically
 from guard.nodes import MAPPING, NULL, Node
 from guard.skills.find import SKILL_FILE
 from guard.skills.frontmatter import SkillFile
 from guard.skills.index.library import Library
-from guard.skills.index.scan import read_skill, revision_of
-from guard.skills.index.store import STALE, Row
+from guard.skills.index.scan import read_skill
+from guard.skills.index.store import Row
 from guard.source import BOM
 
 _RETIRED = ("deprecated", "archived")
@@ -21,24 +20,19 @@ _WAS = " # was: "  # keeps a status of the author's own, such as `beta`, for `re
 
 def set_status(library: Library, name: str, status: str | None) -> list[Row]:
     """Changes every identical copy, so that mirrors stay equal. Returns the skills as they are indexed afterwards."""
-    home, copies, edits, fresh = library.home, library.find(name), {}, []
+    home, copies, edits = library.home, library.find(name), {}
     for row in copies:
         data = read_skill(home, row)
         if data is None or (edited := with_status(data, status)) is None:
             shown = os.path.join(home.shown(row.path), SKILL_FILE)
             raise RefusedError(f"{shown} cannot be edited safely; run `guard check`, or set `metadata.status` by hand")
-        if revision_of(data) == row.revision:
-            fresh.append(row)
-        else:  # reindexing would admit its other changes unasked
-            warn(f"{home.shown(row.path)} had changed on disk, and stays STALE until `guard skills index`")
         if edited != data:
-            edits[os.path.realpath(os.path.join(home.absolute(row.path), SKILL_FILE))] = edited
-    for path, edited in edits.items():
-        write_atomically(path, edited)
-    for row in fresh:
+            edits[row] = edited
+    for row, edited in edits.items():
+        write_atomically(os.path.realpath(os.path.join(home.absolute(row.path), SKILL_FILE)), edited)
+    for row in edits:
         library.indexer.update_folders(row.source, [row.path[len(row.source) :].lstrip("/")])
-    stale = [row._replace(state=STALE) for row in copies if row not in fresh]
-    return library.indexer.read(lambda store: [new for row in fresh if (new := store.row(row.path))]) + stale
+    return library.indexer.read(lambda store: [new for row in copies if (new := store.row(row.path))])
 
 
 def with_status(data: bytes, status: str | None) -> bytes | None:
