@@ -7,8 +7,10 @@ agnix, skillsaw and check-jsonschema must be on PATH; so must pre-commit and pre
 import argparse
 import http.client
 import itertools
+import json
 import multiprocessing
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -32,8 +34,8 @@ CONFIG = "exclude: [vendor/]\nrules: {skill-name-mismatch: error}\nscratch: {roo
 
 
 class Clone:
-    def __init__(self, library, folder):
-        self.root = folder
+    def __init__(self, library, folder, prompts=PROMPTS):
+        self.root, self.prompts = folder, prompts
         run(folder.parent, "git", "clone", "-q", "-c", "gc.auto=0", str(library), str(folder))
         self.skills = sorted(folder.glob("skills/*/SKILL.md"))
         self.skill = self.skills[len(self.skills) // 2]
@@ -64,7 +66,7 @@ class Clone:
         return Job(label, list(command), self.root, before, codes=codes)
 
     def search(self, label):
-        job, prompts = self.job(label, "guard", "skills", "search", ""), itertools.cycle(PROMPTS)
+        job, prompts = self.job(label, "guard", "skills", "search", ""), itertools.cycle(self.prompts)
         job.before = lambda: job.command.__setitem__(-1, next(prompts))
         return job
 
@@ -183,7 +185,7 @@ def servers(clone):
     from anyio.from_thread import start_blocking_portal
     from mcp import Client, StdioServerParameters
 
-    prompts, cli = itertools.cycle(PROMPTS), clone.search("`skills search`")
+    prompts, cli = itertools.cycle(clone.prompts), clone.search("`skills search`")
     command = ["guard", "skills", "serve", "--port", "0"]
     with subprocess.Popen(command, cwd=clone.root, env=ENV, stderr=subprocess.PIPE, text=True) as server:
         port = next(line for line in server.stderr if "serving" in line).rpartition(":")[2]
@@ -217,9 +219,9 @@ def large(clone):
     yield clone.job("ten times: hook, one edited skill", *HOOK, before=clone.edit), IMPORTS, 4
 
 
-def measure(group, library, rounds):
+def measure(group, library, rounds, prompts):
     with tempfile.TemporaryDirectory() as folder:
-        for ours, theirs, goal in group(Clone(library, Path(folder, "library"))):
+        for ours, theirs, goal in group(Clone(library, Path(folder, "library"), prompts)):
             compare(ours, theirs, goal, rounds if goal else max(3, rounds // 5))
 
 
@@ -232,12 +234,17 @@ def main():
     parser.add_argument("--large", type=os.path.abspath)
     parser.add_argument("--only", nargs="+", choices=groups, default=list(groups))
     parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--queries", type=Path, help="search for a sample of these, in the form of ranking.py")
     args = parser.parse_args()
+    prompts = PROMPTS
+    if args.queries:
+        prompts = [json.loads(line)["query"] for line in args.queries.read_text(encoding="utf-8").splitlines()]
+        random.Random(0).shuffle(prompts)
     print("| work | ms | beside | ms | ratio | goal | peak MB |\n|---|---|---|---|---|---|---|", flush=True)
     for name in args.only:
         if library := args.large if name == "large" else args.library:
             # A process reports its parent's memory as its own peak, so no group may leave this one larger.
-            process = multiprocessing.Process(target=measure, args=(groups[name], library, args.rounds))
+            process = multiprocessing.Process(target=measure, args=(groups[name], library, args.rounds, prompts))
             process.start()
             process.join()
             if process.exitcode:

@@ -6,8 +6,11 @@ from contextlib import closing
 import pytest
 from support import KILN, PROJECT, Symlink, skill_files, skill_md
 
-from guard.skills.index import usage
+from guard.skills.index import ranking, usage
+from guard.skills.index.home import Home
+from guard.skills.index.library import Library
 from guard.skills.index.lifecycle import with_status
+from guard.skills.index.registry import register
 
 WHEEL = "skills/wheel/SKILL.md"
 
@@ -50,6 +53,15 @@ def test_search_output_is_bounded_and_has_no_body(library):
     assert "pyrometer" not in library.guard("skills", "search", "pyrometer", "--json").out
     assert library.search("?!") == library.search("") == library.search("submarine") == library.search("किराया") == []
     assert library.search("celadon", "--top", "1") == ["glazea"]
+
+
+def test_a_large_library_scores_only_holders_of_rare_words_and_scores_them_the_same(folder, monkeypatch):
+    folder.put(skill_files(a="Fires raku pots.", b="Fires raku.", **dict.fromkeys("cdef", "Throws pots.")))
+    shelf = Library(Home(None, str(folder.root / "index.db")))
+    register(shelf.indexer, str(folder.root / "skills"))
+    everything = shelf.search("raku pots", 9)
+    monkeypatch.setattr(ranking, "_ENOUGH", 2)
+    assert len(everything) == 6 and shelf.search("raku pots", 9) == everything[:2]
 
 
 def test_explain_gives_the_parts_of_the_score(library):

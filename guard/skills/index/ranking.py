@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from guard.skills.index.store import COLUMNS, Row, to_row
@@ -12,6 +13,7 @@ MAX_LIFT = 1.5
 DEPRECATED_FACTOR = 0.3
 _SIMILAR = 1 / 3
 _MAX_CORRECTIONS = 3
+_ENOUGH = 5000
 
 
 class Match(NamedTuple):
@@ -20,19 +22,39 @@ class Match(NamedTuple):
 
 
 def matches(db: sqlite3.Connection, text: str, query: Query) -> Iterator[Match]:
-    """Every skill that holds a word of the query, best first."""
-    words = _any_of(_spelled(db, query.words))
+    """The skills that hold a word of the query, best first."""
+    terms = _spelled(db, query.words)
+    values = {"words": _any_of(terms), "phrases": _any_of(list(map(_quote, query.phrases))), "name": text.strip()}
+    start = among = ""
+    if telling := _telling(db, terms):
+        values["telling"] = _any_of(telling)
+        holders = (f"SELECT rowid FROM {table} WHERE {table} MATCH :telling" for table in ("head", "body"))
+        # The plus keeps SQLite from running the whole match again for each row.
+        start, among = f"WITH holders AS ({' UNION '.join(holders)})", "AND +rowid IN holders"
     selects = [
-        "SELECT rowid AS id, -bm25(head, 2, 1) AS a, 0 AS b, 0 AS c, 0 AS d FROM head WHERE head MATCH :words",
-        "SELECT rowid, 0, -1.5 * bm25(body, 2, 1.2, 0.5), 0, 0 FROM body WHERE body MATCH :words",
-        "SELECT rowid, 0, 0, -0.7 * bm25(body, 1, 1, 0.5), 0 FROM body WHERE body MATCH :phrases" * bool(query.phrases),
+        f"SELECT rowid AS id, -bm25(head, 2, 1) AS a, 0 AS b, 0 AS c, 0 AS d FROM head WHERE head MATCH :words {among}",
+        f"SELECT rowid, 0, -1.5 * bm25(body, 2, 1.2, 0.5), 0, 0 FROM body WHERE body MATCH :words {among}",
         "SELECT id, 0, 0, 0, 100 FROM skills WHERE name = :name AND state != 'REGISTERED'",
     ]
-    sums = f"SELECT id, sum(a), sum(b), sum(c), sum(d) FROM ({' UNION ALL '.join(filter(None, selects))}) GROUP BY id"
-    values = {"words": words, "phrases": _any_of(list(map(_quote, query.phrases))), "name": text.strip()}
-    for number, *parts in db.execute(f"{sums} ORDER BY sum(a + b + c + d) DESC", values) if words else ():
+    if query.phrases:
+        selects.append(
+            f"SELECT rowid, 0, 0, -0.7 * bm25(body, 1, 1, 0.5), 0 FROM body WHERE body MATCH :phrases {among}"
+        )
+    sums = f"{start} SELECT id, sum(a), sum(b), sum(c), sum(d) FROM ({' UNION ALL '.join(selects)}) GROUP BY id"
+    for number, *parts in db.execute(f"{sums} ORDER BY sum(a + b + c + d) DESC", values) if terms else ():
         for row in db.execute(f"SELECT {COLUMNS} FROM skills WHERE id = ?", [number]):
             yield Match(to_row(row), dict(zip(("summary", "text", "phrases", "id"), parts, strict=True)))
+
+
+def _telling(db: sqlite3.Connection, terms: list[str]) -> list[str]:
+    """In a large library, the rarest terms, if they are held by skills enough. Only those skills are then scored."""
+    if db.execute("SELECT count(*) FROM skills").fetchone()[0] <= _ENOUGH:
+        return []
+    query = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
+    holders = {_quote(word): skills for word, skills in db.execute(query, [json.dumps([t.strip('"') for t in terms])])}
+    rarest = sorted(terms, key=lambda term: holders.get(term, 0))
+    totals = accumulate(holders.get(term, 0) for term in rarest[:-1])
+    return next((rarest[: at + 1] for at, total in enumerate(totals) if total >= _ENOUGH), [])
 
 
 def lift(words: Sequence[str], lessons: list[tuple[list[str], int]]) -> float:
