@@ -9,6 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from support import KILN, NOTES, PLAN, job, plan_yaml, skill_files, skill_md
@@ -226,7 +227,8 @@ def test_a_closed_pipe_keeps_the_verdict(repo):
 def test_ctrl_c(repo):
     fifo = repo.root / "slow.yaml"
     os.mkfifo(fifo)
-    process = repo.start("guard", "check", "--config", "slow.yaml")
+    as_on_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
+    process = repo.start("guard", "check", "--config", "slow.yaml", preexec_fn=as_on_a_terminal)
     with open(fifo, "w"):  # returns once guard is reading
         time.sleep(0.1)
         process.send_signal(signal.SIGINT)

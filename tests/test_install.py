@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sys
 
@@ -127,10 +128,13 @@ def test_init_touches_users_files_only_when_asked(repo):
 @pytest.mark.parametrize(
     ("name", "start"), [(".pre-commit-config.yaml", "repos:\n- {repo: local, hooks: []}\n"), ("prek.toml", "")]
 )
-def test_the_lines_that_init_prints_work(repo, name, start):
+def test_the_lines_that_init_prints_work(repo, release, name, start):
     repo.save({name: start})
     lines = repo.guard("init").out.split("\n\n")[1]
     assert repo.read(name) == start
+    # They name the commit that guard was installed from, which need not be the code under test.
+    for key, value in {"repo": release.root, "rev": release.git("rev-parse", "HEAD")}.items():
+        lines = re.sub(rf'(?m)\b({key}(:| =)) (?!"?local).*$', rf'\1 "{value}"', lines)
     repo.save({name: start + lines + "\n]broken"})
     repo.guard("init", code=3)
     repo.save({name: start + lines + "\n"})
