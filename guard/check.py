@@ -29,6 +29,7 @@ def check(scope: Scope, options: Options, config: Config | None = None) -> Repor
     configured = {rule_id for _, rule_id, _, _ in config.levels}
 
     def is_wanted(rule: Rule[Any]) -> bool:
+        """Half of all skills have problems that only --strict shows, and it takes time to build them."""
         return options.strict or not rule.strict_only or rule.id in configured
 
     skills, plan_count = SkillCheck(Skills(scope.snapshot, config), scope, is_wanted), 0

@@ -1,21 +1,20 @@
 """Choosing the skills that a run answers for, and running their rules."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 from guard.findings import Problem
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import join, parents
+from guard.repo.snapshot import join
 from guard.rule import Raised, Rule, apply
 from guard.skills.find import SKILL_FILE, Skills, folder_of
 
 if TYPE_CHECKING:
-    from guard.skills.facts import Examiner, Facts
+    from guard.skills.dead_links import DeadLinks
+    from guard.skills.facts import Examiner
 
 _FEW = 20  # earlier versions that are quicker to parse than the names of a whole library are to look up
 
@@ -27,7 +26,6 @@ class SkillCheck:
         self.is_wanted = is_wanted
         self.skills, self.scope, self.snapshot = skills, scope, scope.snapshot
         self.checked: set[str] = set()
-        self._existing: dict[str | None, bool] = {}
 
     @cached_property
     def examiner(self) -> "Examiner":
@@ -58,7 +56,7 @@ class SkillCheck:
             link = self.snapshot.target(entry) if entry.mode == LINK else None
             if file := files.get(folder):
                 facts = known[file]
-                dead = list(self._dead_links(folder, file, facts)) if facts.links else ()
+                dead = list(self._dead_links.of(folder, file, facts)) if facts.links else ()
                 twins, context = namesakes.get(folder, ()), self.snapshot.in_context(folder)
                 skill = Placed(folder, entry.path, facts.name, facts.name_place, link, None, twins, dead, context)
                 for rule, *problem in facts.raised:
@@ -108,61 +106,25 @@ class SkillCheck:
             folder for folder, name in names.items() if all(known[old].name != name for old in earlier.get(folder, ()))
         ]
 
-    def _dead_links(self, folder: str, file: Entry, facts: "Facts") -> Iterator[tuple[str, int, int, str | None]]:
-        from guard.skills.links import is_no_file_name
-
-        targets = {target for target, _, _ in facts.links}
-        absent = (target for target in targets if not any(map(self._exists, _paths(target, folder, file))))
-        if dead := set(filterfalse(is_no_file_name, absent)):
-            names = (entry.path.removeprefix(folder + "/") for entry in self.skills.files(folder))
-            by_lower_case = {name.lower(): name for name in names}
-            for target, line, column in facts.links:
-                if target in dead:
-                    yield target, line, column, by_lower_case.get(target.lower().removeprefix("./"))
-
-    def _exists(self, path: str) -> bool:
-        """Also true where guard cannot tell."""
-        if (entry := self.snapshot.get(path)) and entry.is_file:
-            return True
-        if (real := self.snapshot.resolve(path)) not in self._existing:
-            snapshot = self.snapshot
-            self._existing[real] = bool(
-                not real or snapshot.get(real) or snapshot.is_folder(real) or snapshot.in_submodule(real)
-            )
-        return self._existing[real]
-
     @cached_property
     def _gone(self) -> set[str]:
         """Paths through which a link may have led before this change."""
         changes = (self.scope.changes or {}).values()
         return self.scope.deleted | {change.path for change in changes if change.before and change.mode == LINK}
 
+    @cached_property
+    def _dead_links(self) -> "DeadLinks":
+        from guard.skills.dead_links import DeadLinks
+
+        return DeadLinks(self.skills, self._gone)
+
     def _check_links_to_gone(self, edited: dict[str, Entry]) -> Iterator[Raised]:
         from guard.skills.place_rules import Placed, broken_link
 
-        emptied = {folder for path in self._gone for folder in parents(path)}
-
-        def broke(path: str) -> bool:
-            ways = {posixpath.normpath(path), self.snapshot.resolve(path) or ""}
-            return any(way in emptied or not self._gone.isdisjoint((way, *parents(way))) for way in ways if way)
-
-        others = {
-            folder: self.snapshot.follow(entry) for folder, entry in self.skills.all.items() if folder not in edited
-        }
-        known = self.examiner.facts(filter(None, others.values()))
+        files = ((folder, self.snapshot.follow(entry)) for folder, entry in self.skills.all.items())
+        others = {folder: file for folder, file in files if file and folder not in edited}
+        known = self.examiner.facts(others.values())
         for folder, file in others.items():
-            if file and known[file].links:
-                dead = self._dead_links(folder, file, known[file])
-                if broken := [link for link in dead if any(map(broke, _paths(link[0], folder, file)))]:
-                    self.checked.add(folder)
-                    yield from apply([broken_link], Placed(folder, file.path, dead_links=broken), file.path)
-
-
-def _paths(target: str, folder: str, file: Entry) -> list[str]:
-    """What a link may mean: with or without its escapes and, in a linked SKILL.md, from either of its folders."""
-    names = [target]
-    if "%" in target:
-        from urllib.parse import unquote
-
-        names.append(unquote(target))
-    return [join(start, name) for start in {folder, folder_of(file.path)} for name in names]
+            if known[file].links and (broken := self._dead_links.newly(folder, file, known[file])):
+                self.checked.add(folder)
+                yield from apply([broken_link], Placed(folder, file.path, dead_links=broken), file.path)
