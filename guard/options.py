@@ -9,6 +9,8 @@ from guard.repo.snapshot import Snapshot
 from guard.text import quoted
 
 GUARDS = ("skills", "scratch", "plans")
+CHECK_HOOKS = ("pre-commit", "pre-merge-commit", "pre-applypatch", "pre-push")
+REINDEX_HOOKS = ("post-checkout", "post-merge", "post-rewrite")
 
 
 class Options:

@@ -15,6 +15,15 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def well_formed(text: str) -> str:
+    """Without the stand-ins for bytes that were not UTF-8, which SQLite refuses."""
+    return text.encode(errors="replace").decode()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def printable(text: str) -> str:
     """One line with no control code, and nothing that a CI runner takes for a command."""
     if not text.isprintable():

@@ -18,6 +18,9 @@ _COMMANDS = {
     "uninstall": "setup",
 }
 
+config_option = click.option(
+    "--config", "config_file", type=click.Path(), metavar="FILE", help="Use FILE, not .guard.yaml."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 import click
 
 from guard import check as engine
-from guard.cli import json_option
+from guard.cli import config_option, json_option
 from guard.errors import UsageError
 from guard.files import relative_to
 from guard.findings import Report
@@ -24,7 +24,7 @@ Command = TypeVar("Command", bound=Callable[..., int])
 def report_options(command: Command) -> Command:
     """What `guard check` and `guard plan check` share."""
     for option in (
-        click.option("--config", "config_file", type=click.Path(), metavar="FILE", help="Use FILE, not .guard.yaml."),
+        config_option,
         click.option("--fix", is_flag=True, help="Mend what has only one possible meaning."),
         click.option("--strict", is_flag=True, help="Fail on warnings, and hold skills to the specification."),
         json_option,

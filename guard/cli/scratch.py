@@ -2,7 +2,7 @@
 
 import click
 
-from guard.cli import json_option
+from guard.cli import config_option, json_option
 from guard.config import NAME
 from guard.console import say, write_json
 from guard.options import Options
@@ -18,7 +18,7 @@ def scratch() -> None:
 
 
 @scratch.command()
-@click.option("--config", "config_file", type=click.Path(), metavar="FILE", help="Use FILE, not .guard.yaml.")
+@config_option
 @json_option
 def audit(config_file: str | None, as_json: bool) -> int:
     """List every scratch path in any ref's history. Rewrites nothing."""

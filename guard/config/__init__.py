@@ -52,6 +52,11 @@ class Config(NamedTuple):
         return None
 
 
+def ignore_line(root: str, is_folder: bool = True) -> str:
+    """The .gitignore line for a scratch root at any depth."""
+    return "**/" * ("/" in root) + root + "/" * is_folder
+
+
 def matches(patterns: Patterns, path: str) -> bool:
     """As in git, the last pattern that matches decides, and one that names the path outranks one about its folder."""
     verdict, named = False, False

@@ -5,14 +5,12 @@ import sys
 
 from guard.console import say
 from guard.errors import UsageError
-from guard.options import Options
+from guard.options import CHECK_HOOKS, REINDEX_HOOKS, Options
 from guard.repo.git import Repo
 from guard.repo.staged import Staged
 from guard.text import decode, quoted
 
-COMMIT_HOOKS = ("pre-commit", "pre-merge-commit", "pre-applypatch")
-REINDEX_HOOKS = ("post-checkout", "post-merge", "post-rewrite")
-_NAMES = (*COMMIT_HOOKS, "pre-push", *REINDEX_HOOKS, "runner")
+_NAMES = (*CHECK_HOOKS, *REINDEX_HOOKS, "runner")
 _USAGE = f"Usage: guard hook {'|'.join(_NAMES)} [--only skills,scratch,plans] [--strict] [--config FILE] [ARGS]..."
 
 

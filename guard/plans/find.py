@@ -62,7 +62,7 @@ def find_plans(scope: Scope, config: Config, skip: frozenset[str] = frozenset())
     links = [link for link in snapshot.links if link.path.lower().endswith(_YAML)] if scope.changes else []
     declared: set[str] = set()
     files: dict[str, Entry] = {}
-    for entry in {*scope.ending(*_YAML), *(link for link in links if scope.touches(snapshot.resolve(link.path) or ""))}:
+    for entry in {*scope.ending(*_YAML), *filter(scope.touches_target, links)}:
         if config.hides(entry.path) or entry.path in skip:
             continue
         if not (file := snapshot.follow(entry)):

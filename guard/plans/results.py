@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,6 +55,11 @@ def parse_reply(data: bytes) -> Any:
 
 def _is_count(value: object) -> bool:
     return isinstance(value, int) and not isinstance(value, bool) and 0 <= value <= MAX_INTEGER
+
+
+def unmet_dependency(results: Iterable[Result]) -> str | None:
+    """Why a task that depends on these cannot count, if it cannot."""
+    return next((f"its dependency {each.id} was not accepted" for each in results if each.status != "accepted"), None)
 
 
 def failure(task: TaskData, reason: str) -> Result:

@@ -10,7 +10,7 @@ from guard.nodes import Node
 from guard.plans.model import Plan, Task
 from guard.plans.owners import Owners
 from guard.plans.patterns import Owned
-from guard.plans.results import Inspect, Result, RunReport, TaskData, failure, settle
+from guard.plans.results import Inspect, Result, RunReport, TaskData, failure, settle, unmet_dependency
 from guard.plans.rules import require_valid
 
 Adapter = Callable[[dict[str, Any], dict[str, int]], Awaitable[object]]
@@ -115,9 +115,8 @@ class Run:
             return "an earlier call used more than its bound"
         if self.launched >= self.plan.options["maxCalls"]:
             return "maxCalls is used up"
-        for need in self.plan.graph.needs[task.index]:
-            if self.ended[need].status != "accepted":
-                return f"its dependency {self.ended[need].id} was not accepted"
+        if unmet := unmet_dependency(self.ended[need] for need in self.plan.graph.needs[task.index]):
+            return unmet
         left = self.plan.room(task) - self.report.spent - self.reserved
         return (
             f"its bound of {task.bound:,} is more than the {max(left, 0):,} tokens left" if task.bound > left else None

@@ -8,7 +8,7 @@ from guard.errors import UsageError, reason
 from guard.files import read_limited
 from guard.plans.model import Plan
 from guard.plans.proof import missing_proof
-from guard.plans.results import Result, RunReport, TaskData, failure, parse_reply, settle
+from guard.plans.results import Result, RunReport, TaskData, failure, parse_reply, settle, unmet_dependency
 
 _MAX_SIZE = 64 << 20
 
@@ -35,10 +35,8 @@ def verify(plan: Plan, root: str, replies: dict[str, Any]) -> RunReport:
     results: dict[int, Result] = {}
 
     def inspect(index: int, task: TaskData) -> str | None:
-        for need in plan.graph.needs[index]:
-            if results[need].status != "accepted":
-                return f"its dependency {results[need].id} was not accepted"
-        return missing_proof(root, task["scratch"], plan)
+        unmet = unmet_dependency(results[need] for need in plan.graph.needs[index])
+        return unmet or missing_proof(root, task["scratch"], plan)
 
     for index in plan.graph.order:
         task = plan.tasks[index].values

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from guard.errors import GuardError
 from guard.repo.git import Call, Repo
+from guard.text import one_line
 
 # Two batches of ids fit the smallest pipe buffer (4 KiB on Windows), so asking never blocks.
 _BATCH = 30
@@ -46,5 +47,5 @@ def read_blobs(repo: Repo, oids: Sequence[str], limit: int) -> Iterator[bytes | 
 
 def _unreadable(call: Call, oid: str) -> GuardError:
     call.process.kill()
-    detail = " ".join(call.finish()[2].split()) or "it is missing"
+    detail = one_line(call.finish()[2]) or "it is missing"
     return GuardError(f"git cannot read object {oid[:12]}: {detail}. Try `git fetch`, or `git fsck`")

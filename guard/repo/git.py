@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from guard.errors import GuardError, UsageError
-from guard.text import decode
+from guard.text import decode, encode, one_line
 
 _SETTINGS = {
     "LC_ALL": "C",  # `find` reads one of git's messages
@@ -63,7 +63,7 @@ class Call:
     def output(self, data: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
         code, out, err = self.finish(data)
         if code not in ok:
-            raise GuardError(f"git {self.name} failed: {' '.join(err.split())}")
+            raise GuardError(f"git {self.name} failed: {one_line(err)}")
         return out
 
 
@@ -92,7 +92,7 @@ class Repo:
         if "not a git repository (or any" in err:
             return None
         if code not in (0, 1):
-            raise GuardError(f"git cannot open this repository: {' '.join(err.split())}")
+            raise GuardError(f"git cannot open this repository: {one_line(err)}")
         lines = decode(out).split("\n")[:-1]
         if lines[0] == ask[1]:
             raise GuardError("guard needs git 2.31 or newer")
@@ -110,7 +110,7 @@ class Repo:
         return Call(args, self.root, self.env, piped)
 
     def run(self, *args: str, lines: Iterable[str] | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
-        data = None if lines is None else "".join(line + "\n" for line in lines).encode("utf-8", "surrogateescape")
+        data = None if lines is None else encode("".join(line + "\n" for line in lines))
         return self.start(*args, piped=data is not None).output(data, ok)
 
     def words(self, *args: str, lines: Iterable[str] | None = None, ok: tuple[int, ...] = (0,)) -> list[str]:

@@ -10,7 +10,7 @@ import git
 
 from guard.errors import GuardError, UsageError
 from guard.repo.git import Repo
-from guard.text import decode
+from guard.text import decode, one_line
 
 
 def run(repo: Repo, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
@@ -27,7 +27,7 @@ def run(repo: Repo, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) 
             strip_newline_in_stdout=False,
         )
     if code not in ok:
-        raise GuardError(f"git {args[0]} failed: {' '.join(err.split())}")
+        raise GuardError(f"git {args[0]} failed: {one_line(err)}")
     return bytes(out)
 
 

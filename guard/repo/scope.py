@@ -50,6 +50,9 @@ class Scope:
     def touches(self, path: str) -> bool:
         return self.is_whole or path in self._touched or path in self.deleted
 
+    def touches_target(self, link: Entry) -> bool:
+        return self.touches(self.snapshot.resolve(link.path) or "")
+
     def ending(self, *suffixes: str) -> list[Entry]:
         """The entries in scope whose paths end so, in any letter case."""
         if self.is_whole:

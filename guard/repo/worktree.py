@@ -12,7 +12,7 @@ from guard.repo.disk import Folder, OnDisk
 from guard.repo.git import Repo
 from guard.repo.listing import EXECUTABLE, FILE, LINK, SUBMODULE, Entry, Listing
 from guard.repo.snapshot import Snapshot, is_within
-from guard.text import decode
+from guard.text import decode, one_line
 
 _MAX_PATHSPECS = 100  # beyond this, git is quicker to look at everything, and Windows' command line is full
 
@@ -53,7 +53,7 @@ class WorkTree(OnDisk):
             code, out, err = call.finish()
             # Git only warns about a folder that it cannot enter, and then lists nothing in it.
             if code or ("could not open directory" in err and not self.skips_unreadable):
-                raise GuardError(f"git cannot list the working tree: {' '.join(err.split())}")
+                raise GuardError(f"git cannot list the working tree: {one_line(err)}")
             for path in decode(out).split("\0")[:-1]:
                 entry = Entry(SUBMODULE, "", path[:-1]) if path.endswith("/") else self._stat(path)
                 if entry and entry.mode == EXECUTABLE and not self._trusts_modes:

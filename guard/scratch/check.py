@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from guard.config import Config
+from guard.config import Config, ignore_line
 from guard.errors import GuardError
 from guard.repo.listing import LINK
 from guard.repo.scope import Scope
@@ -28,7 +28,7 @@ def scratch_at(config: Config, path: str) -> Scratch | None:
         return None
     name = next(name for name in config.all_scratch_roots if f"/{root}".lower().endswith(f"/{name}".lower()))
     spelled = "/".join(root.split("/")[-name.count("/") - 1 :])
-    return Scratch(path, root, "**/" * ("/" in name) + spelled + "/" * (path != root))
+    return Scratch(path, root, ignore_line(spelled, path != root))
 
 
 def check(scope: Scope, config: Config, is_plan: Callable[[str, bytes], bool]) -> Iterator[Raised]:

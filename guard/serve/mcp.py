@@ -14,6 +14,7 @@ from guard.errors import GuardError
 from guard.skills.index.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library
 
 _INSTRUCTIONS = "A library of skills. Call skill_search with the task, then skill_fetch for the one skill that fits."
+_READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
 @contextmanager
@@ -27,7 +28,7 @@ def _as_tool_error() -> Iterator[None]:
 
 def build(library: Library) -> MCPServer:
     server = MCPServer("guard", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+    tool = server.tool(annotations=_READ_ONLY)
 
     @tool
     async def skill_search(
@@ -37,7 +38,7 @@ def build(library: Library) -> MCPServer:
         with _as_tool_error():
             return library.search(query, top, include_archived)
 
-    @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False), structured_output=False)
+    @server.tool(annotations=_READ_ONLY, structured_output=False)
     async def skill_fetch(
         skill_id: str, revision: str | None = None, include_archived: bool = False, context: str = ""
     ) -> str:

@@ -30,7 +30,7 @@ def init(repo: Repo, with_lock: bool, with_gitignore: bool) -> Iterator[str]:
         lock.write(repo.root, skills)
         yield f"Wrote {LOCK_FILE}; commit it."
     unignored = [root for root in skills.config.all_scratch_roots if not repo.ignored(root + "/x")]
-    lines = ["**/" * ("/" in root) + root + "/" for root in unignored]
+    lines = list(map(config.ignore_line, unignored))
     if lines and with_gitignore:
         _append(os.path.join(repo.root, ".gitignore"), lines)
         yield f"Added {', '.join(lines)} to .gitignore."

@@ -11,19 +11,19 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from guard.errors import GuardError
-from guard.options import GUARDS
+from guard.options import CHECK_HOOKS, GUARDS, REINDEX_HOOKS
 from guard.repo.git import Repo
 from guard.repo.porcelain import hooks_folders
 from guard.setup import scripts
 from guard.setup.plain import plain_hooks
-from guard.text import decode
+from guard.text import decode, one_line
 
 RUNNER_CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 # Runners show a pre-push hook only the first ref, and have no stage for `git am`.
 _BEYOND_RUNNERS = ("pre-push", "pre-applypatch")
 _HOOK_ID = r"""\bid["']?\s*[:=]\s*["']?(guard(?:-skills|-scratch|-plans|-reindex)?)(?![\w-])"""
-_CHECK_STAGES = ["pre-commit", "pre-merge-commit", "pre-push"]
-_REINDEX_STAGES = ["post-checkout", "post-merge", "post-rewrite"]
+_CHECK_STAGES = [hook for hook in CHECK_HOOKS if hook != "pre-applypatch"]
+_REINDEX_STAGES = list(REINDEX_HOOKS)
 
 
 def under_runner(repo: Repo, config_name: str) -> Iterator[str]:
@@ -53,7 +53,7 @@ def under_runner(repo: Repo, config_name: str) -> Iterator[str]:
         for step in ([runner, "validate-config", config_name], command):
             done = subprocess.run(step, cwd=repo.root, capture_output=True, text=True, errors="replace", check=False)
             if done.returncode:
-                raise GuardError(f"`{runner} {step[1]}` failed: {' '.join((done.stdout + done.stderr).split())}")
+                raise GuardError(f"`{runner} {step[1]}` failed: {one_line(done.stdout + done.stderr)}")
         scripts.uninstall(folder, taken)  # plain hooks left from `guard install` would check everything twice
         yield f"Installed {runner}'s hooks: {', '.join(stages)}."
     else:

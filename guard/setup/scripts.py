@@ -9,8 +9,10 @@ from collections.abc import Iterable
 
 import guard
 from guard.files import unused_name, write_atomically
+from guard.options import CHECK_HOOKS, REINDEX_HOOKS
+from guard.text import encode
 
-HOOKS = ("pre-commit", "pre-merge-commit", "pre-applypatch", "pre-push", "post-checkout", "post-merge", "post-rewrite")
+HOOKS = (*CHECK_HOOKS, *REINDEX_HOOKS)
 _MARK = "# Written by `guard install`, which overwrites edits. `guard uninstall` puts back any earlier hook."
 _EARLIER = ".before-guard"
 # With -c or -m, Python would otherwise import a `guard` or `yaml` folder of the repository that is being checked.
@@ -71,7 +73,7 @@ def install(folder: str, hooks: Iterable[str] = HOOKS) -> list[str]:
             notes.append(
                 f"The {hook} hook had been replaced. The one before it no longer runs, and is kept as {older}."
             )
-        write_atomically(slot, _script(hook, earlier).encode("utf-8", "surrogateescape"), 0o755)
+        write_atomically(slot, encode(_script(hook, earlier)), 0o755)
         if os.path.lexists(earlier):
             chained.append(hook)
     return [f"The hooks that were there still run first: {', '.join(chained)}."] * bool(chained) + notes
@@ -113,7 +115,7 @@ def uninstall(folder: str, hooks: Iterable[str] = HOOKS) -> list[str]:
 
 
 def _script(hook: str, earlier: str) -> str:
-    has_input, may_refuse = hook in ("pre-push", "post-rewrite"), hook.startswith("pre-")
+    has_input, may_refuse = hook in ("pre-push", "post-rewrite"), hook in CHECK_HOOKS
     return _SCRIPT.format(
         mark=_MARK,
         hook=hook,

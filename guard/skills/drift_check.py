@@ -38,8 +38,7 @@ class DriftCheck:
     @cached_property
     def _links(self) -> set[str]:
         """Links that come, go or change, and the skills that link to a file in scope."""
-        snapshot = self.scope.snapshot
-        live = (link.path for link in snapshot.links if self.scope.touches(snapshot.resolve(link.path) or ""))
+        live = (link.path for link in self.scope.snapshot.links if self.scope.touches_target(link))
         linking = {owner for path in live if (owner := self.skills.owner(path))}
         before = (entry for change in (self.scope.changes or {}).values() for entry in change.before)
         return linking | {entry.path for entry in (*self.scope.entries, *before) if entry.mode == LINK}

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from guard.config import Config
@@ -50,6 +51,10 @@ class Skills:
         entry = self.snapshot.get(join(folder, SKILL_FILE))
         return entry if entry and self._counts(entry) else None
 
+    def among(self, folders: Iterable[str] | None) -> dict[str, Entry]:
+        """Those of the folders that are skills or, for None, all skills."""
+        return self.all if folders is None else {folder: entry for folder in folders if (entry := self.at(folder))}
+
     def owner(self, path: str) -> str | None:
         """The skill whose files include, or included, this path."""
         for folder in parents(path):
@@ -75,7 +80,7 @@ class Skills:
 
     def _leads_into(self, scope: Scope, link: Entry) -> bool:
         written = posixpath.normpath(join(folder_of(link.path), self.snapshot.target(link)))
-        return any(map(scope.touches, (self.snapshot.resolve(link.path) or "", written, *parents(written))))
+        return scope.touches_target(link) or any(map(scope.touches, (written, *parents(written))))
 
     def misnamed(self, scope: Scope) -> list[Entry]:
         """Files such as `skill.md` that are meant as a skill, as opposed to pages about skills."""

@@ -48,7 +48,7 @@ def digests(skills: Skills, chosen: dict[str, Entry]) -> dict[str, tuple[str, st
 
 
 def fingerprints(skills: Skills, examiner: "Examiner", folders: Iterable[str] | None = None) -> dict[str, Fingerprint]:
-    chosen = skills.all if folders is None else {folder: entry for folder in folders if (entry := skills.at(folder))}
+    chosen = skills.among(folders)
     files = {folder: skills.snapshot.follow(entry) for folder, entry in chosen.items()}
     known = examiner.facts(filter(None, files.values()))
     found = {}

@@ -61,6 +61,12 @@ class SkillFile:
         return None if self.root is None or (node and node.kind in (MAPPING, LIST)) else self.text("name")
 
     @property
+    def status(self) -> str | None:
+        """`metadata.status` in lower case, if there is one."""
+        node = (metadata := self.get("metadata")) and metadata.get("status")
+        return node.text.strip().lower() if node else None
+
+    @property
     def description_digest(self) -> str:
         return hashlib.sha256(self.text("description").encode()).hexdigest()[:16]
 

@@ -13,7 +13,7 @@ from guard.skills.index.indexer import Indexer
 from guard.skills.index.scan import read_skill, revision_of, signature
 from guard.skills.index.store import ACTIVE, ARCHIVED, DEPRECATED, INDEXED, REGISTERED, STALE, STATES, Row, Store
 from guard.skills.index.usage import USED, Tally
-from guard.text import nearest, quoted, shorten, some
+from guard.text import nearest, quoted, shorten, some, well_formed
 
 Json = dict[str, Any]
 Ranked = tuple[float, list[Row], dict[str, float]]  # a score, the identical copies that have it, and its parts
@@ -35,7 +35,7 @@ class Library:
     def search(
         self, text: str, top: int = TOP, include_archived: bool = False, explain: bool = False, session: str = ""
     ) -> list[Json]:
-        text = text.encode(errors="replace").decode()
+        text = well_formed(text)
         query = terms.parse(text)
 
         def rank(store: Store) -> tuple[list[Ranked], set[str]]:
@@ -101,7 +101,7 @@ class Library:
         return self.indexer.read(lambda store: self._find(store, name))
 
     def _find(self, store: Store, name: str) -> list[Row]:
-        rows = store.rows("name = ?", name.encode(errors="replace").decode())
+        rows = store.rows("name = ?", well_formed(name))
         if len({row.identity for row in rows}) == 1:
             return rows
         folder = os.path.dirname(name) if os.path.basename(name) == SKILL_FILE else name

@@ -40,7 +40,7 @@ def with_status(data: bytes, status: str | None) -> bytes | None:
     file = SkillFile(data)
     if not file.root or file.unloadable:
         return None
-    if (current := _status(file)) == "" and file.root.pairs["metadata"][1].pairs["status"][1].kind is not NULL:
+    if (current := file.status) == "" and file.root.pairs["metadata"][1].pairs["status"][1].kind is not NULL:
         return None  # a list or a mapping of the author's own
     if current == status or (status is None and current not in _RETIRED):
         return data
@@ -48,13 +48,8 @@ def with_status(data: bytes, status: str | None) -> bytes | None:
     text = file.source.text
     edited = (BOM * file.source.has_bom + text[:start] + new + text[end:]).encode()
     after = SkillFile(edited)
-    is_set = _status(after) == status if status else _status(after) not in _RETIRED
+    is_set = after.status == status if status else after.status not in _RETIRED
     return edited if is_set and not after.unloadable and repr(_rest(after)) == repr(_rest(file)) else None
-
-
-def _status(file: SkillFile) -> str | None:
-    node = (metadata := file.get("metadata")) and metadata.get("status")
-    return node.text.strip().lower() if node else None
 
 
 def _rest(file: SkillFile) -> tuple[Any, ...]:
@@ -83,7 +78,7 @@ def _splice(file: SkillFile, root: Node, status: str | None) -> tuple[int, int, 
         inner, value = metadata.pairs["status"]
         old, rest = text[value.start : value.end], text[value.end : line_of(value)[1]].rstrip("\r\n")
         if status:
-            note = _WAS + old if value.text and _status(file) not in _RETIRED else ""
+            note = _WAS + old if value.text and file.status not in _RETIRED else ""
             return value.start, value.end + len(rest), " " * (not old) + status + rest + note
         if _WAS in rest:
             kept, _, was = rest.rpartition(_WAS)

@@ -20,6 +20,7 @@ from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
 from guard.skills.fingerprint import digests
 from guard.skills.index.home import Home
 from guard.skills.index.store import ARCHIVED, DEPRECATED, INDEXED, REGISTERED, Row, Searchable, Seen, Store
+from guard.text import one_line, well_formed
 
 # A file written this recently could be written again without its times changing.
 _SETTLED_NS = 2_000_000_000
@@ -94,10 +95,9 @@ class Scan:
         is_known = bool(store and self.stamp and self.stamp == store.stamp(source))
         if is_known and all(stat and stat == seen[path].stat for path, stat in stats.items()):
             return
-        skills = self.skills
-        chosen = skills.all if self.folders is None else {f: entry for f in self.folders if (entry := skills.at(f))}
+        chosen = self.skills.among(self.folders)
         todo = []
-        for folder, (_, files) in digests(skills, chosen).items():
+        for folder, (_, files) in digests(self.skills, chosen).items():
             path, file = join(source, folder), f"{self.tree.root}/{chosen[folder].path}"
             stat = stats[path] if path in stats else signature(file)
             if stat is None and not os.path.islink(file):
@@ -142,11 +142,10 @@ class Scan:
 
         file = SkillFile(data)
         folder = base_name(path) or os.path.basename(self.tree.root)
-        name = file.name or folder.encode(errors="replace").decode()
-        description = " ".join(file.text("description").split())
+        name = file.name or well_formed(folder)
+        description = one_line(file.text("description"))
         problem = trouble or file.unloadable or ""
-        status = (metadata := file.get("metadata")) and metadata.get("status")
-        marked = status.text.strip().upper() if status else ""
+        marked = (file.status or "").upper()
         state = REGISTERED if problem else marked if marked in (DEPRECATED, ARCHIVED) else INDEXED
         row = Row(
             path, self.source, now.stat, revision, now.files, name, state, problem, file.name or "",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from guard.errors import GuardError, reason
 from guard.skills.index import database
-from guard.text import decode, encode, shorten
+from guard.text import decode, encode, shorten, well_formed
 
 SUGGESTED, FETCHED, USED, SESSION_END = "SUGGESTED", "FETCHED", "USED", "SESSION_END"
 
@@ -101,7 +101,7 @@ class Usage:
                 db.execute(f"DELETE FROM {table} WHERE id <= (SELECT max(id) FROM {table}) - {MAX_EVENTS}")
 
     def _count(self, db: sqlite3.Connection, kind: str, skill: str, detail: str, session: str) -> None:
-        detail = shorten(detail, 200).encode(errors="replace").decode()
+        detail = well_formed(shorten(detail, 200))
         db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", [time.time(), kind, skill, detail, session])
         if kind != SESSION_END:
             db.execute("INSERT OR IGNORE INTO tallies (skill) VALUES (?)", [skill])
