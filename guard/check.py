@@ -14,7 +14,7 @@ from guard.repo.snapshot import Snapshot
 from guard.rule import Raised, Rule
 from guard.scratch import check as scratch
 from guard.skills.check import SkillCheck
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import Skills
 from guard.source import Source
 from guard.text import decode
 
@@ -49,8 +49,8 @@ def judge(raised: Iterable[Raised], config: Config, strict: bool, read: SourceRe
     levelled = []
     for rule, problem in raised:
         default = OFF if rule.strict_only and not strict else rule.severity
-        is_folder = rule.id.startswith("drift-") and problem.path != LOCK_FILE
-        level = (config.levels and not rule.mandatory and config.level(rule.id, problem.path, is_folder)) or default
+        configured = config.levels and not rule.mandatory and config.level(rule.id, problem.path, rule.on_folders)
+        level = configured or default
         if level != OFF:
             levelled.append((rule, problem, level))
     sources = read({problem.path for _, problem, _ in levelled if problem.line})

@@ -14,6 +14,7 @@ class Rule(Generic[Subject]):
         self.fixable = "fixable" in traits
         self.strict_only = "strict-only" in traits
         self.mandatory = "mandatory" in traits  # neither the config nor a comment can lower it
+        self.on_folders = "on-folders" in traits  # so that a config pattern which ends in `/` matches its findings
         self.advisory = "advisory" in traits  # about old content, so --strict does not fail on it
 
     @property

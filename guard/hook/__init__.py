@@ -32,8 +32,9 @@ def main(argv: list[str]) -> int:
     if name == "pre-push":
         remote, url, *_ = *args, "", ""
         from guard.hook.push import push
+        from guard.repo.push import parse_updates
 
-        return push(repo, options, remote or "origin", url, decode(sys.stdin.buffer.read()))
+        return push(repo, options, remote or "origin", url, parse_updates(decode(sys.stdin.buffer.read())))
     return _commit(repo, options, name)
 
 
@@ -64,10 +65,12 @@ def _runner(options: Options) -> int:
     start, end = variable("PRE_COMMIT_FROM_REF"), variable("PRE_COMMIT_TO_REF")
     if branch := variable("PRE_COMMIT_LOCAL_BRANCH"):
         from guard.hook.push import push
+        from guard.repo.push import Update
 
         # `start` is a commit that the remote has, but not always the tip of the pushed branch.
-        line = f"- {end or repo.commit(branch) or branch} - {start or '0'}"
-        return push(repo, options, variable("PRE_COMMIT_REMOTE_NAME", ""), variable("PRE_COMMIT_REMOTE_URL", ""), line)
+        update = Update(local=end or repo.commit(branch) or branch, remote_ref="", remote=start or "0")
+        remote, url = variable("PRE_COMMIT_REMOTE_NAME", ""), variable("PRE_COMMIT_REMOTE_URL", "")
+        return push(repo, options, remote, url, [update])
     if variable("GIT_INDEX_FILE") and not start:
         return _commit(repo, options, "pre-commit")
     from guard.check import check

@@ -16,36 +16,32 @@ from guard.plans.rules import require_valid
 Adapter = Callable[[dict[str, Any], dict[str, int]], Awaitable[object]]
 
 
-async def run_bounded(
-    tasks: Sequence[TaskData],
-    options: Mapping[str, Any],
-    adapter: Adapter,
-    *,
-    inspect: Inspect | None = None,
-    on_result: Callable[[Result], None] | None = None,
-) -> RunReport:
+async def run_bounded(tasks: Sequence[TaskData], options: Mapping[str, Any], adapter: Adapter) -> RunReport:
     """Calls `adapter(task, {"maxTotalTokens": n})` once for each task that the budget admits.
 
-    Raises ValueError, before any call, for invalid tasks or options. `inspect` is one more gate for results that pass
-    the others. `on_result` hears of each task once, also when the run is cancelled.
+    Raises ValueError, before any call, for invalid tasks or options.
     """
     plan = Plan().build(Node.of({"tasks": tasks, "options": options}))
     require_valid(plan)
     if not callable(adapter):
         raise ValueError("the adapter must be an async function")
-    return await Run(plan, [dict(task) for task in tasks], adapter, inspect, on_result).to_the_end()
+    return await Run(plan, [dict(task) for task in tasks], adapter).to_the_end()
 
 
 class Run:
-    """One run of a valid plan. `data` is what the adapter gets for each task."""
+    """One run of a valid plan. `data` is what the adapter gets for each task.
+
+    `inspect` is one more gate for results that pass the others. `on_result` hears of each task once, also when the run
+    is cancelled.
+    """
 
     def __init__(
         self,
         plan: Plan,
         data: list[dict[str, Any]],
         adapter: Adapter,
-        inspect: Inspect | None,
-        on_result: Callable[[Result], None] | None,
+        inspect: Inspect | None = None,
+        on_result: Callable[[Result], None] | None = None,
     ) -> None:
         self.plan, self.data, self.adapter, self.inspect, self.on_result = plan, data, adapter, inspect, on_result
         self.report = RunReport(plan.options.get("reserveTokens", 0))

@@ -53,8 +53,9 @@ def _known_commits(repo: Repo, remote: str, url: str, updates: list[Update]) -> 
     """
     tracking: dict[str, str] = {}
     names = repo.words("remote")
-    fetched_from = {name: _address(repo, decode(repo.run("remote", "get-url", "--", name)).strip()) for name in names}
-    here = [name for name, address in fetched_from.items() if address == _address(repo, url or remote)]
+    urls = {name: decode(repo.run("remote", "get-url", "--", name)).strip() for name in names}
+    pushed_to = _address(repo, url or remote)
+    here = [name for name, fetched_from in urls.items() if _address(repo, fetched_from) == pushed_to]
     for name in here or [remote]:
         prefix = f"refs/remotes/{name}/"
         words = repo.words("for-each-ref", "--format=%(refname) %(objectname)", prefix)

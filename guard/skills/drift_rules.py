@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _RELOCK = f"Run `guard skills lock` and commit {LOCK_FILE}."
 
 
-@rule("drift-lock", ERROR)
+@rule("drift-lock", ERROR, "on-folders")
 def lock_drift(drift: "Drift") -> Iterator[Problem]:
     """A skill differs from `guard.lock`.
 
@@ -51,7 +51,7 @@ def lock_newer(error: "NewerError") -> Iterator[Problem]:
     yield Problem(message, "Upgrade guard.", path=LOCK_FILE)
 
 
-@rule("drift-mirror", ERROR)
+@rule("drift-mirror", ERROR, "on-folders")
 def mirror(mismatch: "Mismatch") -> Iterator[Problem]:
     """A skill differs between folders that `skills.mirrors` declares, or is missing from one.
 
@@ -61,7 +61,7 @@ def mirror(mismatch: "Mismatch") -> Iterator[Problem]:
         yield _copy_problem(mismatch)
 
 
-@rule("drift-copy", WARNING)
+@rule("drift-copy", WARNING, "on-folders")
 def copy(mismatch: "Mismatch") -> Iterator[Problem]:
     """A skill differs between sibling client folders, such as `.claude/skills` and `.agents/skills`.
 

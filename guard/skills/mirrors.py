@@ -25,7 +25,10 @@ def mismatches(skills: Skills, touched: set[str] | None) -> Iterator[Mismatch]:
         copies = {root: _members(skills, root) for root in roots}
         for name in sorted({name for members in copies.values() for name in members}):
             found = {root: members[name] for root, members in copies.items() if name in members}
-            ways = {root: {root, join(root, name), found.get(root, _real(skills, root, name))} for root in roots}
+            ways = {
+                root: {root, join(root, name), found[root] if root in found else _real(skills, root, name)}
+                for root in roots
+            }
             if touched is not None and all(touched.isdisjoint(way) for way in ways.values()):
                 continue
             # Compare with a copy that was left alone, so that the finding lands on the one that changed.

@@ -31,13 +31,13 @@ class Outcome:
         old, new, _ = difference
         if new and not old:
             self.added.append(new)
-            self.transitions.append(Transition(new.name, "", (new.state,)))
+            self.transitions.append(Transition(new.name, "", new.state))
         elif old and not new:
             self.removed.append(old)
-            self.transitions.append(Transition(old.name, old.revision, ("REMOVED",)))
+            self.transitions.append(Transition(old.name, old.revision, "REMOVED"))
         elif old and new and old.identity != new.identity:
             self.changed.append(new)
-            self.transitions += Transition(old.name, old.revision, (STALE,)), Transition(new.name, "", (new.state,))
+            self.transitions += Transition(old.name, old.revision, STALE), Transition(new.name, "", new.state)
 
 
 class Indexer:
@@ -127,7 +127,7 @@ class Indexer:
         outcome.broken = store.rows(f"state = '{REGISTERED}'")
         if not store.is_memory and (outcome.transitions or is_new):
             with self.optional_usage() as usage:
-                usage.transitions(outcome.transitions, STALE)
+                usage.transitions(outcome.transitions)
                 for source in store.sources() if self.home.is_named else ():
                     usage.set_source(source)
         return outcome

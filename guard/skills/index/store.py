@@ -85,8 +85,7 @@ class Store:
         self.is_memory = path == database.MEMORY
 
     def close(self) -> None:
-        if not self.is_memory:
-            self.db.close()
+        self.db.close()
 
     def is_built(self) -> bool:
         """The tables are made in the transaction that fills them, so an index that exists is whole."""

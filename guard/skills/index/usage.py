@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from guard.errors import GuardError, reason
 from guard.skills.index import database
+from guard.skills.index.store import STALE
 from guard.text import decode, encode, shorten, well_formed
 
 SUGGESTED, FETCHED, USED, SESSION_END = "SUGGESTED", "FETCHED", "USED", "SESSION_END"
@@ -50,7 +51,7 @@ class Tally(NamedTuple):
 class Transition(NamedTuple):
     skill: str
     revision: str  # the one that is left behind
-    states: tuple[str, ...]
+    state: str
 
 
 class Usage:
@@ -147,14 +148,13 @@ class Usage:
             for skill in skills:
                 self._count(db, kind, skill, "", session)
 
-    def transitions(self, transitions: Iterable[Transition], stale: str) -> None:
+    def transitions(self, transitions: Iterable[Transition]) -> None:
         with self._write() as db:
-            for skill, revision, states in transitions:
-                for state in states:
-                    if state == stale:
-                        self._mark(db, skill, revision, state)
-                    else:
-                        self._change(db, skill, state)
+            for skill, revision, state in transitions:
+                if state == STALE:  # a search or a fetch may have recorded that already
+                    self._mark(db, skill, revision, state)
+                else:
+                    self._change(db, skill, state)
                 db.execute("DELETE FROM marks WHERE skill = ? AND revision = ?", [skill, revision])
 
     def set_source(self, path: str, registered: bool = True) -> None:
