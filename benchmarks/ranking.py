@@ -13,9 +13,10 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from guard.skills.index.home import Home
-from guard.skills.index.library import Library
-from guard.skills.index.registry import register
+from guard.engine.options import config_loader
+from guard.library.index.home import Home
+from guard.library.library import Library
+from guard.library.registry import register
 
 
 def main():
@@ -25,7 +26,7 @@ def main():
     args = parser.parse_args()
     scores, seconds = defaultdict(list), []
     with tempfile.TemporaryDirectory() as folder:
-        library = Library(Home(None, os.path.join(folder, "index.db")))
+        library = Library(Home(None, config_loader(), os.path.join(folder, "index.db")))
         print(f"{register(library.indexer, args.library).total:,} skills")
         for row in map(json.loads, args.queries.read_text(encoding="utf-8").splitlines()):
             start = time.perf_counter()

@@ -58,3 +58,15 @@ def tool():
         return Path(found) if found else pytest.skip(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture
+def client():
+    """Finds an agent client in GUARD_TEST_TOOLS alone. One on PATH may be signed in to someone's account."""
+
+    def find(name):
+        folder = os.environ.get("GUARD_TEST_TOOLS")
+        found = folder and shutil.which(name, path=folder)
+        return Path(found) if found else pytest.skip(f"{name} is not in GUARD_TEST_TOOLS, where .ci/run installs it")
+
+    return find

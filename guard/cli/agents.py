@@ -10,11 +10,11 @@ import guard
 from guard.cli import json_option
 from guard.cli.search import handle
 from guard.cli.skills import with_library
-from guard.console import say, write_json
-from guard.errors import GuardError
-from guard.skills.index import sessions
-from guard.skills.index.library import Library
-from guard.text import count, shell_word, shorten
+from guard.core.console import say, write_json
+from guard.core.errors import GuardError
+from guard.core.text import count, shell_word, shorten
+from guard.library import sessions
+from guard.library.library import Library
 
 
 def _require_extra() -> None:

@@ -4,14 +4,14 @@ import click
 
 from guard.cli import json_option
 from guard.cli.skills import db_option
-from guard.console import say, warn, write_json
-from guard.options import Options
+from guard.core.console import say, warn, write_json
+from guard.core.text import count
+from guard.drift import lock as lock_file
+from guard.drift.fingerprint import Drift
+from guard.engine.options import config_loader
 from guard.repo.git import Repo
-from guard.repo.worktree import on_disk
-from guard.skills import lock as lock_file
+from guard.repo.snapshots.worktree import on_disk
 from guard.skills.find import LOCK_FILE, Skills
-from guard.skills.fingerprint import Drift
-from guard.text import count
 
 
 @click.command()
@@ -19,7 +19,7 @@ from guard.text import count
 def lock(as_json: bool) -> None:
     """Write guard.lock from the working tree. Also mends a conflicted one."""
     tree = on_disk(Repo.find())
-    skills = Skills(tree, Options().config(tree))
+    skills = Skills(tree, config_loader().load(tree))
     changed = lock_file.write(tree.root, skills)
     if tree.repo and not tree.get(LOCK_FILE) and tree.repo.ignored(LOCK_FILE):
         warn(f"git ignores {LOCK_FILE}, so it guards nothing until you run `git add --force {LOCK_FILE}`")
@@ -34,9 +34,9 @@ def lock(as_json: bool) -> None:
 @json_option
 def status(db: str | None, as_json: bool) -> int:
     """Say which skills differ from the lock or, without one, from the index."""
-    from guard.skills.status import status as compare
+    from guard.drift.status import status as compare
 
-    basis, drift = compare(Repo.find(), db)
+    basis, drift = compare(Repo.find(), db, config_loader(remember=False))
     if as_json:
         write_json({"version": 1, "drift": list(map(_to_json, drift))})
     elif drift:

@@ -4,11 +4,11 @@ import click
 
 from guard.cli import json_option
 from guard.cli.skills import with_library
-from guard.console import say, warn, write_json
-from guard.skills.index import registry
-from guard.skills.index.indexer import Outcome
-from guard.skills.index.library import Library
-from guard.text import count
+from guard.core.console import say, warn, write_json
+from guard.core.text import count
+from guard.library import registry
+from guard.library.index.indexer import Outcome
+from guard.library.library import Library
 
 
 def _tell(library: Library, outcome: Outcome, as_json: bool) -> None:
@@ -59,7 +59,7 @@ def _status_command(name: str, status: str | None, about: str) -> click.Command:
     @json_option
     @with_library
     def command(library: Library, skill: str, as_json: bool) -> None:
-        from guard.skills.index.lifecycle import set_status
+        from guard.library.lifecycle import set_status
 
         rows = set_status(library, skill, status)
         listed = [{"skill_id": row.name, "state": row.state, "path": library.home.shown(row.path)} for row in rows]

@@ -3,13 +3,13 @@
 import click
 
 from guard.cli import config_option, json_option
-from guard.config import NAME
-from guard.console import say, write_json
-from guard.options import Options
+from guard.config.model import NAME
+from guard.core.console import say, write_json
+from guard.core.text import count
+from guard.engine.options import config_loader
 from guard.repo.git import Repo
-from guard.repo.snapshot import Snapshot
-from guard.repo.worktree import WorkTree
-from guard.text import count
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.repo.snapshots.worktree import WorkTree
 
 
 @click.group()
@@ -26,7 +26,7 @@ def audit(config_file: str | None, as_json: bool) -> int:
     from guard.scratch import audit as history
 
     snapshot = Snapshot.of_commit(repo, repo.head or repo.empty_tree) if repo.bare else WorkTree(repo, [NAME])
-    config = Options(config_file=config_file).config(snapshot)
+    config = config_loader(config_file).load(snapshot)
     leaks = history.audit(repo, config)
     steps = history.steps(leaks, config) if leaks else []
     if as_json:

@@ -8,9 +8,9 @@ import click
 
 from guard.cli import json_option
 from guard.cli.skills import with_library
-from guard.console import say, warn, write, write_json
-from guard.skills.index.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library, as_path
-from guard.text import count, shorten
+from guard.core.console import say, warn, write, write_json
+from guard.core.text import count, shorten
+from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library, as_path
 
 archived_option = click.option("--include-archived", is_flag=True, help="Include archived skills.")
 

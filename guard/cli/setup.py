@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import click
 
 from guard.cli import json_option
-from guard.console import say, write_json
+from guard.core.console import say, write_json
 from guard.repo.git import Repo
 
 

@@ -8,9 +8,9 @@ import click
 
 from guard.cli import LazyGroup, invoke
 from guard.cli.skills import MODULES, with_library
-from guard.console import say, warn
-from guard.errors import GuardError, reason
-from guard.skills.index.library import Library
+from guard.core.console import say, warn
+from guard.core.errors import GuardError, reason
+from guard.library.library import Library
 
 _AT_A_PROMPT = {name: module for name, module in MODULES.items() if module not in ("agents", "shell")}
 _COMMANDS = LazyGroup("skills", _AT_A_PROMPT, "Type a command without `guard skills`, or `quit` to leave.")

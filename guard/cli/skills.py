@@ -9,7 +9,7 @@ import click
 from guard.cli import LazyGroup
 
 if TYPE_CHECKING:
-    from guard.skills.index.library import Library
+    from guard.library.library import Library
 
 MODULES = {
     **dict.fromkeys(("index", "register", "unregister", "deprecate", "archive", "restore"), "indexing"),
@@ -37,8 +37,9 @@ def with_library(command: Callable[..., int | None]) -> Callable[..., int | None
 
 
 def open_library(db: str | None) -> "Library":
+    from guard.engine.options import config_loader
+    from guard.library.index.home import Home
+    from guard.library.library import Library
     from guard.repo.git import Repo
-    from guard.skills.index.home import Home
-    from guard.skills.index.library import Library
 
-    return Library(Home(Repo.find(), db))
+    return Library(Home(Repo.find(), config_loader(), db))

@@ -3,12 +3,13 @@
 import os
 import sys
 
-from guard.console import say
-from guard.errors import UsageError
-from guard.options import CHECK_HOOKS, REINDEX_HOOKS, Options
+from guard.core.console import say
+from guard.core.errors import UsageError
+from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
+from guard.core.text import decode, quoted
+from guard.engine.options import Options
 from guard.repo.git import Repo
 from guard.repo.staged import Staged
-from guard.text import decode, quoted
 
 _NAMES = (*CHECK_HOOKS, *REINDEX_HOOKS, "runner")
 _USAGE = f"Usage: guard hook {'|'.join(_NAMES)} [--only skills,scratch,plans] [--strict] [--config FILE] [ARGS]..."
@@ -73,11 +74,11 @@ def _runner(options: Options) -> int:
         return push(repo, options, remote, url, [update])
     if variable("GIT_INDEX_FILE") and not start:
         return _commit(repo, options, "pre-commit")
-    from guard.check import check
-    from guard.repo.history import History
+    from guard.engine.checking import check
+    from guard.repo.history.commits import History
     from guard.repo.scope import Scope
-    from guard.repo.worktree import WorkTree
-    from guard.report import show_if_any
+    from guard.repo.snapshots.worktree import WorkTree
+    from guard.report.formats import show_if_any
 
     # A manual run looks the same with and without --all-files. Checking less would let CI pass unchecked.
     scope = Scope.of_history(History.of_range(repo, f"{start}..{end or ''}")) if start else Scope(WorkTree(repo))

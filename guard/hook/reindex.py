@@ -2,13 +2,13 @@
 
 import os
 
-from guard.console import warn
-from guard.errors import reason
-from guard.options import Options
+from guard.core.console import warn
+from guard.core.errors import reason
+from guard.engine.options import config_loader
+from guard.library.index import hooks as index
 from guard.repo.git import Repo
 from guard.repo.staged import Staged
 from guard.skills.find import Skills
-from guard.skills.index import hooks as index
 
 
 def reindex() -> int:
@@ -17,11 +17,12 @@ def reindex() -> int:
     try:
         repo = Repo.require("a hook")
         staged = Staged(repo, since=_moved_from(repo))
-        skills = Skills(staged.snapshot, Options().config(staged.snapshot))
+        loader = config_loader()
+        skills = Skills(staged.snapshot, loader.load(staged.snapshot))
         if staged.since:
-            index.prepare(repo, skills, staged.all_changes)()
+            index.prepare(repo, loader, skills, staged.all_changes)()
         else:
-            index.refresh_all(repo, skills)
+            index.refresh_all(repo, loader, skills)
     except Exception as error:
         warn(f"the skill index was not updated: {reason(error)}")
     return 0

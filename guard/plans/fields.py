@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from guard.nodes import BOOLEAN, FLOAT, INTEGER, LIST, MAPPING, NULL, STRING, Node
-from guard.text import nearest
+from guard.core.nodes import BOOLEAN, FLOAT, INTEGER, LIST, MAPPING, NULL, STRING, Node
+from guard.core.rule import Rule
+from guard.core.text import nearest
+from guard.plans import form
 
 MAX_INTEGER = 2**53 - 1  # the largest that JavaScript counts exactly
 TIERS = {
@@ -32,7 +34,7 @@ class Field(NamedTuple):
     type: Type
     about: str
     required: bool = False
-    rule: str = "plan-shape"
+    rule: Rule = form.SHAPE
 
 
 def _write(text: str) -> Mend:
@@ -119,12 +121,12 @@ _SCRATCH = _text(
 )
 
 TASK = {
-    "id": Field(_ID, "Unique in the plan.", True, "plan-id"),
-    "tier": Field(_TIER, "; ".join(f"{tier}: {use}" for tier, use in TIERS.items()) + ".", True, "plan-tier"),
-    "upperBound": Field(_COUNT, "Tokens for the whole call, with nested calls and retries.", True, "plan-number"),
-    "scratch": Field(_SCRATCH, "The file that takes the task's evidence.", True, "plan-scratch-path"),
-    "highStakes": Field(_BOOLEAN, "Whether the result needs `reviewPassed`.", True, "plan-gate"),
-    "requiresVerification": Field(_BOOLEAN, "Whether the result needs `verifyPassed`.", True, "plan-gate"),
+    "id": Field(_ID, "Unique in the plan.", True, form.TASK_ID),
+    "tier": Field(_TIER, "; ".join(f"{tier}: {use}" for tier, use in TIERS.items()) + ".", True, form.TIER),
+    "upperBound": Field(_COUNT, "Tokens for the whole call, with nested calls and retries.", True, form.NUMBER),
+    "scratch": Field(_SCRATCH, "The file that takes the task's evidence.", True, form.SCRATCH_PATH),
+    "highStakes": Field(_BOOLEAN, "Whether the result needs `reviewPassed`.", True, form.GATE),
+    "requiresVerification": Field(_BOOLEAN, "Whether the result needs `verifyPassed`.", True, form.GATE),
     "objective": Field(_TEXT, "What the worker is to achieve."),
     "owns": Field(_TEXTS, "The paths and patterns that the task may write."),
     "dependsOn": Field(_TEXTS, "The ids of tasks that must be accepted first."),
@@ -135,10 +137,10 @@ TASK = {
     "stopWhen": Field(_TEXTS, "When the worker is to stop and report."),
 }
 OPTIONS = {
-    "capTokens": Field(_COUNT, "No task is admitted if its bound could take the run past this.", True, "plan-number"),
-    "maxCalls": Field(_COUNT, "The most tasks that are launched.", True, "plan-number"),
-    "maxConcurrency": Field(_COUNT, "The most tasks that run at once.", True, "plan-number"),
-    "reserveTokens": Field(_integer(0), "Kept back for the synthesis. Below `capTokens`.", False, "plan-number"),
+    "capTokens": Field(_COUNT, "No task is admitted if its bound could take the run past this.", True, form.NUMBER),
+    "maxCalls": Field(_COUNT, "The most tasks that are launched.", True, form.NUMBER),
+    "maxConcurrency": Field(_COUNT, "The most tasks that run at once.", True, form.NUMBER),
+    "reserveTokens": Field(_integer(0), "Kept back for the synthesis. Below `capTokens`.", False, form.NUMBER),
 }
 PLAN = {
     "name": Field(_TEXT, "The plan's name."),

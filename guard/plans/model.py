@@ -1,17 +1,18 @@
 """A plan as a typed tree with places. Building it notes each field that is absent or of the wrong form."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
-from guard.findings import Edit, Problem
-from guard.nodes import INTEGER, LIST, MAPPING, NULL, STRING, Node
+from guard.core.edits import Edit
+from guard.core.nodes import INTEGER, LIST, MAPPING, NULL, STRING, Node
+from guard.core.rule import Problem, Rule
+from guard.core.source import Source
+from guard.core.text import near_miss, nearest, quoted
+from guard.plans import form
 from guard.plans.fields import OPTIONS, PLAN, TASK, Field, Mend, Type
 from guard.plans.graph import Graph
-from guard.plans.patterns import Locate, Owned, read_entry
-from guard.source import Source
-from guard.text import near_miss, nearest, quoted
+from guard.plans.ownership.patterns import Locate, Owned, read_entry
 
 
 class Task:
@@ -42,26 +43,26 @@ class Plan:
         self.root = Node(NULL, None)
         self.tasks: list[Task] = []
         self.options: dict[str, int] = {}
-        self.faults: dict[str, list[Problem]] = defaultdict(list)  # by rule id
+        self.faults: list[Problem] = []
         self.unsafe_entries: list[str] = []  # one for each fault of plan-owns-path
         self.taken: dict[str, tuple[Plan, Task]] = {}  # those of its scratch paths that another plan has first
 
-    def problem(self, node: Node, message: str, hint: str, certain: str | None = None) -> Problem:
+    def problem(self, rule: Rule, node: Node, message: str, hint: str, certain: str | None = None) -> Problem:
         if not self.source:
-            return Problem(message, hint)
+            return Problem(rule, message, hint)
         written = self.source.text[node.start : node.end] if certain else ""
         edits = []
         # An anchor stays in front of its value; an alias or a tag is left for a person to mend.
         for old in (node.text, f'"{node.text}"', f"'{node.text}'"):
             if certain and (written == old or (written[:1] == "&" and written.split(None, 1)[1:] == [old])):
                 edits.append(Edit(*self.source.place(node.end - len(old)), old, certain))
-        return Problem(message, hint, *self.source.place(node.start), tuple(edits))
+        return Problem(rule, message, hint, *self.source.place(node.start), tuple(edits))
 
     def where(self, node: Node) -> str:
         return f" on line {self.source.place(node.start)[0]}" if self.source else ""
 
-    def fault(self, rule: str, node: Node, message: str, hint: str, certain: str | None = None) -> None:
-        self.faults[rule].append(self.problem(node, message, hint, certain))
+    def fault(self, rule: Rule, node: Node, message: str, hint: str, certain: str | None = None) -> None:
+        self.faults.append(self.problem(rule, node, message, hint, certain))
 
     @cached_property
     def by_id(self) -> dict[str, Task]:
@@ -93,13 +94,13 @@ class Plan:
             tasks = root.items
         else:
             message = "the plan is empty" if root.kind is NULL else f"the plan is {root.describe()}"
-            self.fault("plan-shape", root, message, "Write `tasks:` and a list of tasks below it.")
+            self.fault(form.SHAPE, root, message, "Write `tasks:` and a list of tasks below it.")
             return self
         for node in tasks:
             if node.kind is MAPPING:
                 self._task(node, locate)
             else:
-                self.fault("plan-shape", node, f"this task is {node.describe()}", "Give it `id`, `tier` and the rest.")
+                self.fault(form.SHAPE, node, f"this task is {node.describe()}", "Give it `id`, `tier` and the rest.")
         return self
 
     def _options(self, node: Node) -> None:
@@ -108,7 +109,7 @@ class Plan:
             "reserveTokens", 0
         ):
             message = f"`reserveTokens` must be below `capTokens` ({options['capTokens']:,})"
-            self.fault("plan-number", reserve, message, "Lower the reserve, or raise the cap.")
+            self.fault(form.NUMBER, reserve, message, "Lower the reserve, or raise the cap.")
             del options["reserveTokens"]
 
     def _task(self, node: Node, locate: Locate | None) -> None:
@@ -122,7 +123,7 @@ class Plan:
                 task.owns.append((entry, read_entry(entry.text, locate)))
             except ValueError as error:
                 hint = "Name a path inside the repository, from its root and with `/`."
-                self.fault("plan-owns-path", entry, f"the owned path {quoted(entry.text)} {error}", hint)
+                self.fault(form.OWNS_PATH, entry, f"the owned path {quoted(entry.text)} {error}", hint)
                 self.unsafe_entries.append(entry.text)
 
     def _fields(self, node: Node, fields: dict[str, Field], label: Callable[[], str]) -> dict[str, Any]:
@@ -140,7 +141,7 @@ class Plan:
                 self.fault(field.rule, node, f"{label()} has no `{name}`", hint)
         return values
 
-    def _accepts(self, name: str, wanted: Type, node: Node, rule: str, is_item: bool = False) -> bool:
+    def _accepts(self, name: str, wanted: Type, node: Node, rule: Rule, is_item: bool = False) -> bool:
         fits = wanted.accepts(node)
         if fits and not node.yaml_11:
             return True
@@ -157,7 +158,7 @@ class Plan:
         return bool(fits) and node.kind is STRING
 
     def _ambiguous(self, node: Node, mend: Mend) -> None:
-        self.fault("plan-spelling", node, _readings(node), *mend)
+        self.fault(form.SPELLING, node, _readings(node), *mend)
 
     def _unknown(self, owner: Node, name: str, key: Node, value: Node, fields: dict[str, Field]) -> None:
         if name.startswith("x-"):
@@ -166,10 +167,10 @@ class Plan:
         if meant:
             same = "".join(filter(str.isalnum, name.lower())) == meant.lower() and meant not in owner.pairs
             message = f"{quoted(name)} is no key of a plan, so it would be ignored"
-            self.fault("plan-key-typo", key, message, f"Did you mean `{meant}`?", meant if same else None)
+            self.fault(form.KEY_TYPO, key, message, f"Did you mean `{meant}`?", meant if same else None)
         else:
             hint = f"Did you mean `{alike}`? " * bool(alike) + "Start a key of your own with `x-`."
-            self.fault("plan-unknown-key", key, f"unknown key {quoted(name)}", hint)
+            self.fault(form.UNKNOWN_KEY, key, f"unknown key {quoted(name)}", hint)
         for scalar in value.scalars():
             if scalar.yaml_11:
                 self._ambiguous(scalar, Mend("Put it in quotes, or write it plainly."))

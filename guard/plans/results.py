@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from guard.core.text import quoted
 from guard.plans.evidence import gate_failure
 from guard.plans.fields import MAX_INTEGER
-from guard.text import quoted
 
 LIMIT_TYPE = "admission limit: it decides which tasks start, and only the adapter can hold a running call to its bound"
 MEASURED, ESTIMATED = "measured", "estimated-reservation"

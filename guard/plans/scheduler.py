@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
-from guard.nodes import Node
+from guard.core.nodes import Node
 from guard.plans.model import Plan, Task
-from guard.plans.owners import Owners
-from guard.plans.patterns import Owned
+from guard.plans.ownership.owners import Owners
+from guard.plans.ownership.patterns import Owned
 from guard.plans.results import Inspect, Result, RunReport, TaskData, failure, settle, unmet_dependency
-from guard.plans.rules import require_valid
+from guard.plans.rules.tasks import require_valid
 
 Adapter = Callable[[dict[str, Any], dict[str, int]], Awaitable[object]]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from guard.core.text import count
 from guard.plans.model import Plan, Task
 from guard.plans.results import MEASURED, RunReport
-from guard.text import count
 
 
 def waves(plan: Plan) -> list[list[Task]]:

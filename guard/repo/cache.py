@@ -8,33 +8,39 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import Any
 
 import guard
+from guard.core import database
 from guard.repo.git import Repo
 
 _MAX_ROWS = 200_000
 _MAX_TABLES = 3  # the hook runner's guard and the user's own take turns
+_PATIENCE = 1  # seconds
 
 
 @cache
 def _table() -> str:
     """Named after the installed code, since two commits of guard may share a version number."""
     package = os.path.dirname(guard.__file__)
-    folders = (package, os.path.join(package, "skills"), os.path.join(package, "config"))
-    files = sorted((file.path, file.stat()) for folder in folders for file in os.scandir(folder) if file.is_file())
-    stamp = repr([guard.__version__, *((path, stat.st_size, stat.st_mtime_ns) for path, stat in files)])
-    return f"blobs_{zlib.crc32(stamp.encode()):x}"
+    stamp = [guard.__version__]
+    for folder in (package, *(os.path.join(package, name) for name in ("core", "config", "skills"))):
+        for file in sorted(os.scandir(folder), key=lambda file: file.name):
+            if file.is_file():
+                stamp.append(f"{file.path} {file.stat().st_size} {file.stat().st_mtime_ns}")
+    return f"blobs_{zlib.crc32(ascii(stamp).encode()):x}"
 
 
 class Cache:
     """Each row has a JSON value and a short label, which can be read without decoding the value."""
 
     def __init__(self, repo: Repo | None, kind: str, writable: bool = True) -> None:
-        self._path = repo and os.path.join(repo.common_dir, "guard", f"{kind}-cache.db")
+        self._path = ""
+        if repo:
+            self._path = os.path.join(repo.common_dir, "guard", f"{kind}-cache.db")
         self._writable = writable
 
     def values(self, oids: Iterable[str]) -> dict[str, Any]:
@@ -45,42 +51,48 @@ class Cache:
 
     def _select(self, column: str, oids: Iterable[str]) -> dict[str, Any]:
         """As one JSON text, which is far quicker than a row at a time."""
-        if not self._path or not os.path.exists(self._path):
+        if not os.path.exists(self._path):
             return {}
         pairs = f"group_concat(json_quote(oid) || ':' || {column})"
         query = f"SELECT {pairs} FROM {_table()} WHERE oid IN (SELECT value FROM json_each(?))"
-        try:
-            with closing(sqlite3.connect(self._path, timeout=1)) as db:
+        with self._missing_on_trouble(), closing(database.connect(self._path, _PATIENCE)) as db:
+            if _table() in _tables(db):
                 [(text,)] = db.execute(query, [json.dumps(list(oids))])
-            return dict(json.loads(f"{{{text or ''}}}"))
-        except sqlite3.OperationalError:  # not built yet, or busy
-            return {}
-        except (sqlite3.Error, ValueError):
-            self._discard()
-            return {}
+                return dict(json.loads("{" + (text or "") + "}"))
+        return {}
 
     def store(self, rows: list[tuple[str, str, Any]]) -> None:
+        """Each row is a blob's id, its label and its value."""
         if not self._path or not self._writable or not rows:
             return
-        table = _table()
-        try:
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=1, isolation_level=None)) as db, db:
+        with self._missing_on_trouble():
+            database.create_private(self._path)
+            with closing(database.connect(self._path, _PATIENCE)) as db:
                 db.execute("PRAGMA synchronous = OFF")
-                db.execute("BEGIN IMMEDIATE")
-                db.execute(f"CREATE TABLE IF NOT EXISTS {table} (oid TEXT PRIMARY KEY, label TEXT, value TEXT)")
-                tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid").fetchall()
-                for (old,) in tables[:-_MAX_TABLES]:
-                    db.execute(f'DROP TABLE "{old}"')
-                encoded = ((oid, label, json.dumps(value)) for oid, label, value in rows)
-                db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", encoded)
-                db.execute(f"DELETE FROM {table} WHERE rowid < (SELECT max(rowid) FROM {table}) - {_MAX_ROWS}")
-        except (OSError, sqlite3.OperationalError):  # full, read-only or busy
-            pass
-        except (sqlite3.Error, ValueError):
-            self._discard()
+                with database.writing(db):
+                    _insert(db, rows)
 
-    def _discard(self) -> None:
-        if self._path and self._writable:
-            with suppress(OSError):
-                os.unlink(self._path)
+    @contextmanager
+    def _missing_on_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except (*database.ERRORS, OSError, json.JSONDecodeError) as error:
+            is_ruined = isinstance(error, json.JSONDecodeError) or database.is_damage(error)
+            if is_ruined and self._writable:
+                database.discard(self._path)
+
+
+def _tables(db: sqlite3.Connection) -> list[str]:
+    """Oldest first."""
+    return [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")]
+
+
+def _insert(db: sqlite3.Connection, rows: list[tuple[str, str, Any]]) -> None:
+    table = _table()
+    db.execute(f"CREATE TABLE IF NOT EXISTS {table} (oid TEXT PRIMARY KEY, label TEXT, value TEXT)")
+    for old in _tables(db)[:-_MAX_TABLES]:
+        if old != table:
+            db.execute(f'DROP TABLE "{old}"')
+    encoded = ((oid, label, json.dumps(value)) for oid, label, value in rows)
+    db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", encoded)
+    db.execute(f"DELETE FROM {table} WHERE rowid < (SELECT max(rowid) FROM {table}) - {_MAX_ROWS}")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from guard.core.text import decode
 from guard.repo.listing import Entry
-from guard.text import decode
 
 # Submodules are named here because `diff.ignoreSubmodules` and .gitmodules could otherwise hide one.
 RAW_DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")

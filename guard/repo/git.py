@@ -3,10 +3,10 @@
 import os
 import subprocess
 from collections.abc import Iterable
-from functools import cache
 
-from guard.errors import GuardError, UsageError
-from guard.text import decode, encode, one_line
+from guard.core import startup
+from guard.core.errors import GuardError, UsageError
+from guard.core.text import decode, encode, one_line
 
 _SETTINGS = {
     "LC_ALL": "C",  # `find` reads one of git's messages
@@ -26,16 +26,6 @@ _EMPTY_BLOB = {
 }
 
 
-@cache
-def _can_spool() -> bool:
-    """A limit on the size of files holds for those in memory too."""
-    if not hasattr(os, "memfd_create"):
-        return False
-    import resource
-
-    return resource.getrlimit(resource.RLIMIT_FSIZE)[0] == resource.RLIM_INFINITY
-
-
 class Call:
     """A git process that runs while Python does something else."""
 
@@ -43,8 +33,7 @@ class Call:
         self.name = args[0]
         pipe = subprocess.PIPE
         feed = pipe if piped else subprocess.DEVNULL
-        # A pipe holds 64 KiB and then stops git until we read. Linux has files in memory, which let it finish.
-        self._spool = os.memfd_create("git") if _can_spool() and not piped else None
+        self._spool = None if piped else startup.output_file()
         try:
             self.process = subprocess.Popen(
                 ("git", *args), cwd=cwd, env=env, stdin=feed, stdout=self._spool or pipe, stderr=pipe

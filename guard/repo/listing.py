@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from guard.text import decode, encode
+from guard.core.text import decode, encode
 
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _BLOCK = 1 << 14  # only the blocks that a lookup lands in are split into records

@@ -8,9 +8,9 @@ import tempfile
 
 import git
 
-from guard.errors import GuardError, UsageError
+from guard.core.errors import GuardError, UsageError
+from guard.core.text import decode, one_line
 from guard.repo.git import Repo
-from guard.text import decode, one_line
 
 
 def run(repo: Repo, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:

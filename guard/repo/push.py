@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from guard.errors import UsageError
+from guard.core.errors import UsageError
+from guard.core.text import decode
 from guard.repo.git import Repo
-from guard.repo.history import History
+from guard.repo.history.commits import History
 from guard.repo.scope import Scope
-from guard.repo.snapshot import Snapshot
-from guard.text import decode
+from guard.repo.snapshots.snapshot import Snapshot
 
 
 class Update(NamedTuple):

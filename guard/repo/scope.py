@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from guard.repo.changes import Changes
 from guard.repo.listing import LINK, Entry
-from guard.repo.snapshot import Snapshot
+from guard.repo.snapshots.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from guard.repo.history import History
+    from guard.repo.history.commits import History
 
 
 class Scope:

@@ -6,7 +6,7 @@ from functools import cached_property
 from guard.repo.changes import RAW_DIFF, Change, Changes, in_all, parse_raw
 from guard.repo.git import Call, Repo
 from guard.repo.listing import Entry
-from guard.repo.snapshot import Snapshot
+from guard.repo.snapshots.snapshot import Snapshot
 
 
 class Staged:
@@ -57,7 +57,7 @@ class Staged:
         remotes = tracked + [head for head in self.merging if head in self._fetched]
         if not remotes:
             return self.all_changes
-        from guard.repo.history import History
+        from guard.repo.history.commits import History
 
         bases = {base for head in self.merging for base in History(self.repo, head, remotes).bases}
         return in_all([self.all_changes, *(_by_path(self._compare(base)) for base in sorted(bases))])

@@ -1,8 +1,8 @@
 """Workflow commands, which GitHub shows as annotations on a pull request."""
 
-from guard.findings import Finding, Report
+from guard.core.findings import Finding, Report
+from guard.core.text import printable
 from guard.report.text import summary
-from guard.text import printable
 
 
 def render(report: Report) -> str:
@@ -10,7 +10,7 @@ def render(report: Report) -> str:
 
 
 def _annotation(finding: Finding) -> str:
-    properties = {"file": finding.path, "line": finding.line, "col": finding.column, "title": finding.rule}
+    properties = {"file": finding.path, "line": finding.line, "col": finding.column, "title": finding.rule.id}
     listed = ",".join(f"{name}={_escape(str(value), ':,')}" for name, value in properties.items() if value)
     # The log shows only the message, and a deleted file gets no annotation, so the message names the path too.
     message = _escape(f"{printable(finding.path)}: {finding.message}. {finding.hint}", "")

@@ -1,17 +1,23 @@
 """SARIF 2.1.0, for code scanning."""
 
+import json
 import re
 from typing import Any
 from urllib.parse import quote
 
 from guard import __version__
-from guard.findings import Finding, Report
-from guard.rules import RULES
-from guard.text import encode, printable
+from guard.core.findings import Finding, Report
+from guard.core.rule import Rule
+from guard.core.text import encode, printable
+from guard.report.explanations import explanation, summary
 
 
-def to_sarif(report: Report) -> dict[str, Any]:
-    used = sorted({finding.rule for finding in report.findings})
+def render(report: Report) -> str:
+    return json.dumps(_log(report), indent=2) + "\n"
+
+
+def _log(report: Report) -> dict[str, Any]:
+    used = sorted({finding.rule for finding in report.findings}, key=lambda rule: rule.id)
     driver = {"name": "guard", "version": __version__, "rules": list(map(_rule, used))}
     results = [_result(finding, used.index(finding.rule)) for finding in report.findings]
     return {
@@ -21,13 +27,12 @@ def to_sarif(report: Report) -> dict[str, Any]:
     }
 
 
-def _rule(rule_id: str) -> dict[str, Any]:
-    rule = RULES[rule_id]
+def _rule(rule: Rule) -> dict[str, Any]:
     return {
         "id": rule.id,
-        "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.summary},
-        "help": {"text": rule.explanation, "markdown": rule.explanation},
+        "shortDescription": {"text": summary(rule)},
+        "fullDescription": {"text": summary(rule)},
+        "help": {"text": explanation(rule), "markdown": explanation(rule)},
         "defaultConfiguration": {"level": rule.severity},
     }
 
@@ -41,7 +46,7 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
     # In a SARIF message, `[text](target)` is a link and `{0}` is a placeholder.
     text = re.sub(r"[\[\]]", r"\\\g<0>", printable(f"{finding.message}. {finding.hint}"))
     return {
-        "ruleId": finding.rule,
+        "ruleId": finding.rule.id,
         "ruleIndex": rule_index,
         "level": finding.severity,
         "message": {"text": re.sub(r"[{}]", r"\g<0>\g<0>", text)},

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from guard.config import Config
-from guard.repo.archive import Archive
+from guard.config.model import Config
+from guard.core.text import shell_word
 from guard.repo.git import Repo
-from guard.text import shell_word
+from guard.repo.history.archive import Archive
 
 
 class Leak(NamedTuple):

@@ -2,23 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from guard.config import NAME as CONFIG_NAME
-from guard.config import Config
+from guard.config.model import NAME as CONFIG_NAME
+from guard.config.model import Config
+from guard.config.plan_files import may_be_plan
+from guard.core.text import decode
 from guard.repo.listing import Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import Snapshot, join
+from guard.repo.snapshots.snapshot import Snapshot, join
 from guard.scratch.rules import Pointer
-from guard.text import decode
 
 _MAX_SIZE = 4 << 20  # a larger file is data, not something that people read
 _MAX_PATH = 300
 
 
-def citations(
-    scope: Scope, config: Config, needles: list[str], is_plan: Callable[[str, bytes], bool]
-) -> Iterator[Pointer]:
+def citations(scope: Scope, config: Config, needles: list[str]) -> Iterator[Pointer]:
     snapshot, changes = scope.snapshot, scope.changes or {}
     sought = [needle.encode() for needle in needles]
 
@@ -34,7 +33,7 @@ def citations(
     files = [
         each
         for each in citing(e for e in scope.entries if not _is_exempt(e, config))
-        if not is_plan(each[0].path, each[1])
+        if not may_be_plan(each[0].path, each[1], config)
     ]
     moved = lines(scope.deleted) if files else set()  # a line that only moves with its file is not new
     for entry, data in files:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from guard.findings import ERROR, WARNING, Problem
-from guard.rule import rule
-from guard.text import quoted, shell_word, shorten
+from guard.core.rule import ERROR, WARNING, Problem, rule
+from guard.core.text import quoted, shell_word, shorten
 
 
 class Scratch(NamedTuple):
@@ -40,17 +39,17 @@ def _keep_out(scratch: Scratch) -> str:
     return f"Run `{_untrack(scratch)}`, which leaves your files on disk, and add `{scratch.ignore_line}` to .gitignore."
 
 
-@rule("scratch-staged", ERROR, "mandatory")
+@rule("scratch-staged", ERROR, mandatory=True)
 def staged(scratch: Scratch) -> Iterator[Problem]:
     """A commit or merge adds or changes scratch.
 
     A path is scratch if any of its segments is `.frugal-fable`, or one of `scratch.roots`, in any letter case.
     Removing scratch always passes.
     """
-    yield Problem("private scratch is staged for commit", _keep_out(scratch), path=scratch.path)
+    yield Problem(staged, "private scratch is staged for commit", _keep_out(scratch), path=scratch.path)
 
 
-@rule("scratch-committed", ERROR, "mandatory")
+@rule("scratch-committed", ERROR, mandatory=True)
 def committed(brought: Brought) -> Iterator[Problem]:
     """A commit in a range or a push adds or changes scratch.
 
@@ -73,25 +72,27 @@ def committed(brought: Brought) -> Iterator[Problem]:
             "folder; it keeps a backup under refs/original/. Or drop the commit with a rebase."
         )
     message = f"commit {brought.commit[:12]} ({shorten(brought.subject, 50)}) brings private scratch"
-    yield Problem(message, hint, path=scratch.path)
+    yield Problem(committed, message, hint, path=scratch.path)
 
 
-@rule("scratch-tracked", ERROR, "mandatory")
+@rule("scratch-tracked", ERROR, mandatory=True)
 def tracked(scratch: Scratch) -> Iterator[Problem]:
     """Git tracks a scratch file.
 
     An ignore line has no effect on a file that is already tracked. `guard scratch audit` shows what history holds.
     """
-    yield Problem("private scratch is tracked by git", _keep_out(scratch), path=scratch.path)
+    yield Problem(tracked, "private scratch is tracked by git", _keep_out(scratch), path=scratch.path)
 
 
-@rule("scratch-leftover", WARNING, "advisory")
+@rule("scratch-leftover", WARNING, advisory=True)
 def leftover(scratch: Scratch) -> Iterator[Problem]:
     """A commit leaves alone scratch that an earlier one added.
 
     This never blocks, even with `--strict`. A check of the whole repository reports it as `scratch-tracked`.
     """
-    yield Problem("private scratch from an earlier commit is still tracked", _keep_out(scratch), path=scratch.path)
+    yield Problem(
+        leftover, "private scratch from an earlier commit is still tracked", _keep_out(scratch), path=scratch.path
+    )
 
 
 @rule("scratch-not-ignored", WARNING)
@@ -100,7 +101,9 @@ def not_ignored(scratch: Scratch) -> Iterator[Problem]:
 
     The next `git add -A` would stage it.
     """
-    yield Problem("private scratch is not ignored", f"Add `{scratch.ignore_line}` to .gitignore.", path=scratch.path)
+    yield Problem(
+        not_ignored, "private scratch is not ignored", f"Add `{scratch.ignore_line}` to .gitignore.", path=scratch.path
+    )
 
 
 @rule("scratch-link", WARNING)
@@ -110,7 +113,7 @@ def link(pointer: Pointer) -> Iterator[Problem]:
     It dangles in every other clone.
     """
     message = f"this links to {quoted(pointer.target)}, which is private scratch that no other clone has"
-    yield Problem(message, "Move the file out of scratch, or remove the link.", path=pointer.path)
+    yield Problem(link, message, "Move the file out of scratch, or remove the link.", path=pointer.path)
 
 
 @rule("scratch-citation", WARNING)
@@ -120,7 +123,7 @@ def citation(pointer: Pointer) -> Iterator[Problem]:
     No other reader can open it. Plans and ignore files are exempt.
     """
     message = f"this cites {quoted(pointer.target)}, which is private scratch that no other reader can open"
-    yield Problem(message, "Write down here what it found.", pointer.line, pointer.column, path=pointer.path)
+    yield Problem(citation, message, "Write down here what it found.", pointer.line, pointer.column, path=pointer.path)
 
 
 RULES = (staged, committed, tracked, leftover, not_ignored, link, citation)

@@ -12,9 +12,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from guard import __version__
-from guard.console import warn
-from guard.errors import GuardError, RefusedError, UsageError, reason
-from guard.skills.index.library import MAX_TOP, MIN_SEARCHES, TOP, Library, UnknownSkillError
+from guard.core.console import warn
+from guard.core.errors import GuardError, RefusedError, UsageError, reason
+from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Library, UnknownSkillError
 
 _ADDRESS = "127.0.0.1"
 _LOCAL = r"(?i)(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"

@@ -10,8 +10,8 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from guard import __version__
-from guard.errors import GuardError
-from guard.skills.index.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library
+from guard.core.errors import GuardError
+from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library
 
 _INSTRUCTIONS = "A library of skills. Call skill_search with the task, then skill_fetch for the one skill that fits."
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)

@@ -3,34 +3,36 @@
 import os
 from collections.abc import Iterator
 
-from guard import config
-from guard.errors import GuardError
-from guard.files import write_atomically
+from guard.config.model import ignore_line
+from guard.core.errors import GuardError
+from guard.core.files import write_atomically
+from guard.core.text import count
+from guard.drift import lock
+from guard.engine.options import config_loader
+from guard.library.index.home import Home
+from guard.library.index.indexer import Indexer
 from guard.repo.git import Repo
-from guard.repo.worktree import WorkTree
+from guard.repo.snapshots.worktree import WorkTree
 from guard.setup.plain import plain_hooks
 from guard.setup.runners import RUNNER_CONFIGS, under_runner
-from guard.skills import lock
 from guard.skills.find import LOCK_FILE, Skills
-from guard.skills.index.home import Home
-from guard.skills.index.indexer import Indexer
-from guard.text import count
 
 
 def init(repo: Repo, with_lock: bool, with_gitignore: bool) -> Iterator[str]:
     tree = WorkTree(repo)
-    skills = Skills(tree, config.load(tree))
+    loader = config_loader()
+    skills = Skills(tree, loader.load(tree))
     runner_config = next((name for name in RUNNER_CONFIGS if os.path.isfile(os.path.join(repo.root, name))), None)
     if runner_config:
         yield from under_runner(repo, runner_config)
     else:
         yield from plain_hooks(repo)
-    yield f"Indexed {count(Indexer(Home(repo)).update().total, 'skill')}."
+    yield f"Indexed {count(Indexer(Home(repo, loader)).update().total, 'skill')}."
     if with_lock:
         lock.write(repo.root, skills)
         yield f"Wrote {LOCK_FILE}; commit it."
     unignored = [root for root in skills.config.all_scratch_roots if not repo.ignored(root + "/x")]
-    lines = list(map(config.ignore_line, unignored))
+    lines = list(map(ignore_line, unignored))
     if lines and with_gitignore:
         _append(os.path.join(repo.root, ".gitignore"), lines)
         yield f"Added {', '.join(lines)} to .gitignore."

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from guard.files import relative_to
+from guard.core.files import relative_to
 from guard.repo.git import Repo
 from guard.repo.porcelain import hooks_folders, hooks_path
 from guard.setup import scripts

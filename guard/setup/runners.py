@@ -10,13 +10,14 @@ from importlib import metadata
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from guard.errors import GuardError
-from guard.options import CHECK_HOOKS, GUARDS, REINDEX_HOOKS
+from guard.core.errors import GuardError
+from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
+from guard.core.text import decode, one_line
+from guard.engine.guards import NAMES
 from guard.repo.git import Repo
 from guard.repo.porcelain import hooks_folders
 from guard.setup import scripts
 from guard.setup.plain import plain_hooks
-from guard.text import decode, one_line
 
 RUNNER_CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 # Runners show a pre-push hook only the first ref, and have no stage for `git am`.
@@ -59,7 +60,7 @@ def under_runner(repo: Repo, config_name: str) -> Iterator[str]:
     else:
         yield f"Commits are not guarded yet: {runner} is not on PATH. Install it, then run `{' '.join(command)}`."
     yield from plain_hooks(repo, [hook for hook in scripts.HOOKS if hook in _BEYOND_RUNNERS or hook not in taken])
-    if "guard" not in ids and (absent := [name for name in GUARDS if f"guard-{name}" not in ids]):
+    if "guard" not in ids and (absent := [name for name in NAMES if f"guard-{name}" not in ids]):
         yield f"Commits are not checked for {' or '.join(absent)}; the hook id `guard` checks all three."
 
 

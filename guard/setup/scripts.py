@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterable
 
 import guard
-from guard.files import unused_name, write_atomically
-from guard.options import CHECK_HOOKS, REINDEX_HOOKS
-from guard.text import encode
+from guard.core.files import unused_name, write_atomically
+from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
+from guard.core.text import encode
 
 HOOKS = (*CHECK_HOOKS, *REINDEX_HOOKS)
 _MARK = "# Written by `guard install`, which overwrites edits. `guard uninstall` puts back any earlier hook."

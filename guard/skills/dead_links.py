@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import filterfalse
 
 from guard.repo.listing import Entry
-from guard.repo.snapshot import join, parents
+from guard.repo.snapshots.snapshot import join, parents
 from guard.skills.facts import Facts
 from guard.skills.find import Skills, folder_of
-from guard.skills.links import is_no_file_name
+from guard.skills.reading.links import is_no_file_name
 
 DeadLink = tuple[str, int, int, str | None]  # target, line, column, and a file of that name in another letter case
 

@@ -1,13 +1,14 @@
 """Reading a SKILL.md into its facts. This is the slow part, which the cache saves."""
 
+from guard.core.rule import apply
 from guard.skills.facts import Facts
-from guard.skills.field_rules import FILE_RULES
-from guard.skills.frontmatter import SkillFile
-from guard.skills.links import find_links
+from guard.skills.reading.frontmatter import SkillFile
+from guard.skills.reading.links import find_links
+from guard.skills.rules.fields import FILE_RULES
 
 
 def examine(data: bytes | None) -> Facts:
     file = SkillFile(data)
-    raised = [(rule.id, *problem) for rule in FILE_RULES for problem in rule.check(file)]
+    raised = [(problem.rule.id, *problem[1:]) for problem in apply(FILE_RULES, file)]
     links = list(find_links(file.source, file.body_start))
     return Facts(file.name, file.place("name"), file.description_digest, file.granted_tools, links, raised)

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from guard.config import Config
-from guard.repo.listing import SUBMODULE, Entry
+from guard.config.context import Context
+from guard.config.model import Config
+from guard.core.text import decode
+from guard.repo.listing import LINK, SUBMODULE, Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshot import Snapshot, join, parents
-from guard.text import decode
+from guard.repo.snapshots.snapshot import Snapshot, join, parents
 
 SKILL_FILE = "SKILL.md"
 LOCK_FILE = "guard.lock"
@@ -122,3 +123,23 @@ class Skills:
                 outer = self.owner(folder_of(path))
                 folders.update([] if outer is None else [outer])
         return folders
+
+
+def skills_of(context: Context) -> Skills:
+    return Skills(context.snapshot, context.config)
+
+
+def gone_paths(scope: Scope) -> set[str]:
+    """Paths through which a link may have led before this change."""
+    changes = (scope.changes or {}).values()
+    return scope.deleted | {change.path for change in changes if change.before and change.mode == LINK}
+
+
+def concerns(context: Context) -> bool:
+    scope = context.scope
+    skills = context.shared(skills_of)
+    if skills.edited(scope) or scope.ending("skill.md"):
+        return True
+    if any(map(is_skill_file, scope.deleted)):
+        return True
+    return bool(gone_paths(scope) and skills.all)

@@ -1,0 +1,76 @@
+"""What a config says, once read."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from guard.config.patterns import Patterns, matches
+
+NAME = ".guard.yaml"
+SCRATCH = ".frugal-fable"
+
+
+class Level(NamedTuple):
+    rule_id: str
+    severity: str
+    paths: Patterns | None  # None for all
+
+
+class Config(NamedTuple):
+    """Plain data, so that a hook can take it from the cache without importing a YAML or pattern library."""
+
+    exclude: Patterns = ()
+    levels: Sequence[Level] = ()
+    scratch_roots: Sequence[str] = ()
+    plan_files: Patterns = ()
+    mirrors: Sequence[Sequence[str]] = ()
+    ignore_comments: bool = True
+
+    @classmethod
+    def from_plain(cls, fields: Sequence[Any]) -> "Config":
+        """Back from JSON, which has made lists of the records."""
+        config = cls(*fields)
+        return config._replace(levels=[Level(*level) for level in config.levels])
+
+    @property
+    def all_scratch_roots(self) -> tuple[str, ...]:
+        return SCRATCH, *self.scratch_roots
+
+    def scratch_root(self, path: str) -> str | None:
+        """The outermost scratch folder that `path` is or lies in, as the path spells it."""
+        lowered = f"/{path.lower()}/"
+        if not self.scratch_roots and SCRATCH not in lowered:
+            return None
+        depths = []
+        for root in self.all_scratch_roots:
+            name = f"/{root.lower()}/"
+            if name in lowered:
+                end = lowered.index(name) + len(name)
+                depths.append(lowered.count("/", 1, end))
+        if not depths:
+            return None
+        return "/".join(path.split("/")[: min(depths)])
+
+    def hides(self, path: str) -> bool:
+        """Nothing that is excluded, or in scratch, counts as a skill or a plan."""
+        if self.scratch_root(path):
+            return True
+        return matches(self.exclude, path)
+
+    def level(self, rule_id: str, path: str, is_folder: bool = False) -> str | None:
+        """The last setting that applies."""
+        if is_folder:
+            path += "/"
+        for level in reversed(self.levels):
+            if level.rule_id == rule_id and (level.paths is None or matches(level.paths, path)):
+                return level.severity
+        return None
+
+
+def ignore_line(root: str, is_folder: bool = True) -> str:
+    """The .gitignore line for a scratch root at any depth."""
+    line = root
+    if "/" in root:
+        line = "**/" + line
+    if is_folder:
+        line += "/"
+    return line

@@ -1,0 +1,1 @@
+"""Foundations that know nothing of skills, plans or git."""

@@ -1,0 +1,53 @@
+"""The tricks that shorten a run. Each saves 5% or more of some command; docs/performance.md has the figures.
+
+Two more are part of the design and live with it: git's listing is searched as bytes, and the config is cached.
+"""
+
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from typing import Any, NoReturn
+
+if sys.platform == "linux":
+    import resource
+
+_started: dict[str, Any] = {}
+
+
+def exit_at_once(code: int) -> NoReturn:
+    """Skips Python's teardown, so every file has to be written and closed by now."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)
+
+
+def output_file() -> int | None:
+    """A file in memory for git's output. A pipe holds 64 KiB and then stops git until Python is ready to read."""
+    if sys.platform == "linux" and _files_may_grow():
+        return os.memfd_create("git")
+    return None
+
+
+@cache
+def _files_may_grow() -> bool:
+    """A limit on the size of files holds for those in memory too."""
+    soft_limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+    return soft_limit == resource.RLIM_INFINITY
+
+
+def will_list_work_tree(argv: list[str]) -> bool:
+    """If so, git can list it in the time that click takes to import. A wrong guess only costs a little time."""
+    if any(word.startswith(("--staged", "--range", "--db", "--help")) for word in argv):
+        return False
+    return argv[:1] == ["check"] or argv[:2] in (["skills", "index"], ["skills", "status"], ["skills", "lock"])
+
+
+def keep_started(root: str, tree: object) -> None:
+    _started[root] = tree
+
+
+def take_started(root: str) -> Any:
+    """The working tree that git was set listing early. Only its first user gets it, since files may change later."""
+    return _started.pop(root, None)

@@ -1,0 +1,1 @@
+"""Drift: skills that no longer match the lock or their copies."""

@@ -1,0 +1,1 @@
+"""Running the guards on a scope, and judging what they find."""

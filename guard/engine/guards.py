@@ -1,0 +1,52 @@
+"""The table of guards. A new kind of checked file is a new folder, and a new row here."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple, Protocol
+
+from guard.config.context import Checked, Context
+from guard.core.rule import Rule
+from guard.drift import find as drift
+from guard.plans import find as plans
+from guard.scratch import find as scratch
+from guard.skills import find as skills
+
+
+class Checker(Protocol):
+    """The module that does a guard's work."""
+
+    RULES: Sequence[Rule]
+
+    def check(self, context: Context) -> Checked: ...
+
+
+class Guard(NamedTuple):
+    """Importing a parser takes a large share of a hook's time, so `module` is loaded only if `concerns` says so."""
+
+    name: str  # as --only takes it
+    concerns: Callable[[Context], bool]
+    module: str
+    is_counted: bool = False  # whether a report says how many were checked, under this name
+
+    def load(self) -> Checker:
+        return import_module(self.module)
+
+
+GUARDS = (
+    Guard("skills", skills.concerns, "guard.skills.check_skills", is_counted=True),
+    Guard("skills", drift.concerns, "guard.drift.check_drift"),
+    Guard("scratch", scratch.concerns, "guard.scratch.check_scratch"),
+    Guard("plans", plans.concerns, "guard.plans.check_plans", is_counted=True),
+)
+NAMES = tuple(dict.fromkeys(guard.name for guard in GUARDS))
+
+
+def nothing_checked() -> dict[str, int]:
+    return {guard.name: 0 for guard in GUARDS if guard.is_counted}
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    """Every rule by its id. This loads every guard."""
+    return {rule.id: rule for guard in GUARDS for rule in guard.load().RULES}

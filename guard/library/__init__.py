@@ -1,0 +1,1 @@
+"""The library: searching skills, loading one, and the record of their use."""

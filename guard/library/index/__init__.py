@@ -1,0 +1,1 @@
+"""The index: what is on disk, kept searchable in SQLite."""

@@ -1,0 +1,50 @@
+"""Choosing the plans that a run answers for, and running their rules."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from guard.config.context import Checked, Context
+from guard.core.rule import Problem, apply, located
+from guard.plans import form
+from guard.plans.find import changed_links
+from guard.plans.model import Plan, Task
+from guard.plans.reading.discovery import find_plans
+from guard.plans.rules import tasks
+from guard.repo.scope import Scope
+from guard.repo.snapshots.snapshot import is_within
+
+RULES = (*form.RULES, *tasks.RULES)
+
+
+def check(context: Context) -> Checked:
+    scope = context.scope
+    plans = sorted(find_plans(scope, context.config), key=lambda plan: plan.path)
+    links = changed_links(scope)
+    if not plans and not links:
+        return Checked([])
+    others = []
+    if not scope.is_whole:
+        own = frozenset(plan.path for plan in plans)
+        others = list(find_plans(Scope(scope.snapshot), context.config, own))
+    problems = list(check_plans(plans, others))
+    for plan in others:
+        problems += located(_led_out_by(links, plan), plan.path)
+    return Checked(problems, len(plans))
+
+
+def _led_out_by(links: list[str], plan: Plan) -> Iterator[Problem]:
+    faults = [fault for fault in plan.faults if fault.rule is form.OWNS_PATH]
+    for entry, fault in zip(plan.unsafe_entries, faults, strict=True):
+        if any(is_within(posixpath.normpath(entry), link) for link in links):
+            yield fault
+
+
+def check_plans(plans: Sequence[Plan], others: Sequence[Plan] = ()) -> Iterator[Problem]:
+    """`others` are not checked, but no plan may share a scratch file with them."""
+    users: dict[str, tuple[Plan, Task]] = {task.scratch: (plan, task) for plan in others for task in plan.tasks}
+    for plan in plans:
+        plan.taken = {task.scratch: users[task.scratch] for task in plan.tasks if task.scratch in users}
+        for task in plan.tasks:
+            users.setdefault(task.scratch, (plan, task))
+        yield from located(plan.faults, plan.path)
+        yield from apply(tasks.RULES, plan, plan.path)

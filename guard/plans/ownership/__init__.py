@@ -1,0 +1,1 @@
+"""Which paths a task owns, and which tasks own a common one."""

@@ -1,0 +1,38 @@
+"""From the bytes of a file to a plan."""
+
+from guard.core import yamlfile
+from guard.core.rule import Problem, Rule
+from guard.core.source import Source, UnreadableError
+from guard.plans import form
+from guard.plans.model import Plan
+from guard.plans.ownership.patterns import Locate
+
+_RULES_BY_ERROR: dict[type, Rule] = {yamlfile.LimitError: form.LIMIT, yamlfile.RepeatError: form.DUPLICATE_KEY}
+
+
+def dangling_plan(path: str) -> Plan:
+    plan = Plan(path=path)
+    plan.faults.append(
+        Problem(form.INVALID_YAML, "this links to no file of the repository", "Replace it with the plan.")
+    )
+    return plan
+
+
+def read_plan(path: str, data: bytes | None, locate: Locate | None = None) -> Plan:
+    """`data` is None for a file past the size limit."""
+    plan = Plan(path=path)
+    try:
+        if data is None:
+            raise yamlfile.LimitError("the plan is larger than the limit of 16 MiB", "Split it into several plans.")
+        plan.source = source = Source.from_bytes(data)
+        document = yamlfile.load(source)
+    except UnreadableError as error:
+        plan.faults.append(_problem(error))
+        return plan
+    plan.faults += map(_problem, document.slips)
+    return plan.build(document.root, locate)
+
+
+def _problem(error: UnreadableError) -> Problem:
+    rule = _RULES_BY_ERROR.get(type(error), form.INVALID_YAML)
+    return Problem(rule, error.message, error.hint, error.line, error.column)

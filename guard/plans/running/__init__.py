@@ -1,0 +1,1 @@
+"""Running a plan, and proving what its workers did."""

@@ -1,0 +1,1 @@
+"""Commits: those of a range, of a push, and of every ref."""

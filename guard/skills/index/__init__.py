@@ -1,1 +1,0 @@
-"""The index of the skills on disk, and the library that searches it."""
