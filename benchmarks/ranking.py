@@ -14,9 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from guard.engine.options import config_loader
-from guard.library.index.home import Home
 from guard.library.library import Library
-from guard.library.registry import register
 
 
 def main():
@@ -26,17 +24,17 @@ def main():
     args = parser.parse_args()
     scores, seconds = defaultdict(list), []
     with tempfile.TemporaryDirectory() as folder:
-        library = Library(Home(None, config_loader(), os.path.join(folder, "index.db")))
-        print(f"{register(library.indexer, args.library).total:,} skills")
+        library = Library.open(None, config_loader(), os.path.join(folder, "index.db"))
+        print(f"{library.register(args.library).total:,} skills")
         for row in map(json.loads, args.queries.read_text(encoding="utf-8").splitlines()):
             start = time.perf_counter()
-            found = [hit["skill_id"] for hit in library.search(row["query"], 5)]
+            found = [hit.skill_id for hit in library.search(row["query"], 5)]
             seconds.append(time.perf_counter() - start)
             relevant = set(row["relevant"])
             score = bool(relevant.intersection(found[:1])), len(relevant.intersection(found)) / len(relevant)
             for group in {"all", row.get("source", "all")}:
                 scores[group].append(score)
-        library.indexer.usage.close()
+        library.close()
     print("\n| queries | count | Hit@1 | Recall@5 |\n|---|---|---|---|")
     for group, rows in sorted(scores.items(), key=lambda item: (item[0] != "all", item[0])):
         hit, recall = (100 * statistics.mean(column) for column in zip(*rows, strict=True))

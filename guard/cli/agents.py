@@ -8,13 +8,12 @@ import click
 
 import guard
 from guard.cli import json_option
-from guard.cli.search import handle
 from guard.cli.skills import with_library
 from guard.core.console import say, write_json
 from guard.core.errors import GuardError
 from guard.core.text import count, shell_word, shorten
-from guard.library import sessions
 from guard.library.library import Library
+from guard.library.sessions import Message
 
 
 def _require_extra() -> None:
@@ -43,30 +42,49 @@ def serve(library: Library, port: int) -> None:
     run(library, port)
 
 
+def _session_start(library: Library, prompt: Message, as_json: bool) -> None:
+    hits = library.suggest(prompt)
+    if as_json:
+        write_json([hit.to_json() for hit in hits])
+    elif hits:
+        command = "guard skills fetch ID"
+        if library.named_index:
+            command += f" --db {shell_word(library.named_index)}"
+        say(f"Skills that may help. Load one with `{command}`:")
+        for hit in hits:
+            say(f"- {shorten(hit.handle, 200)}: {shorten(hit.description, 200)}")
+
+
+def _skill_mention(library: Library, reply: Message, as_json: bool) -> None:
+    named = library.note_mentions(reply)
+    if as_json:
+        write_json(named)
+    elif named:
+        say(f"Recorded a use of {', '.join(named)}.")
+
+
+def _session_end(library: Library, message: Message, as_json: bool) -> None:
+    session = library.end_session(message)._asdict()
+    if as_json:
+        write_json({"version": 1, **session})
+    else:
+        parts = [f"{count(len(names), 'skill')} {verb}" for verb, names in session.items()]
+        say(f"Session ended: {', '.join(parts)}.")
+
+
+_EVENTS = {"session-start": _session_start, "skill-mention": _skill_mention, "session-end": _session_end}
+
+
 @click.command()
-@click.argument("kind", type=click.Choice(["session-start", "skill-mention", "session-end"]))
+@click.argument("kind", type=click.Choice(list(_EVENTS)))
 @json_option
 @with_library
 def event(library: Library, kind: str, as_json: bool) -> None:
     """Take an event from an agent's harness, as text or JSON on standard input."""
-    message = sessions.read_message(b"" if sys.stdin.isatty() and kind == "session-end" else sys.stdin.buffer.read())
-    result: object
-    if kind == "session-start":
-        result = hits = sessions.start(library, message)
-        db = f" --db {shell_word(library.home.index)}" * library.home.is_named
-        lines = [f"Skills that may help. Load one with `guard skills fetch ID{db}`:"] * bool(hits)
-        lines += (f"- {shorten(handle(hit), 200)}: {shorten(hit['description'], 200)}" for hit in hits)
-    elif kind == "skill-mention":
-        result = named = sessions.mention(library, message)
-        lines = [f"Recorded a use of {', '.join(named)}."] * bool(named)
-    else:
-        result = summary = sessions.end(library, message)
-        parts = (f"{count(len(names), 'skill')} {verb}" for verb, names in summary.items() if verb != "version")
-        lines = [f"Session ended: {', '.join(parts)}."]
-    if as_json:
-        write_json(result)
-    else:
-        say(*lines)
+    message = Message("")
+    if kind != "session-end" or not sys.stdin.isatty():
+        message = Message.read(sys.stdin.buffer.read())
+    _EVENTS[kind](library, message, as_json)
 
 
 @click.command()

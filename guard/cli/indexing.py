@@ -6,24 +6,27 @@ from guard.cli import json_option
 from guard.cli.skills import with_library
 from guard.core.console import say, warn, write_json
 from guard.core.text import count
-from guard.library import registry
-from guard.library.index.indexer import Outcome
 from guard.library.library import Library
+from guard.library.records import Update
 
 
-def _tell(library: Library, outcome: Outcome, as_json: bool) -> None:
-    shown = library.home.shown
-    groups = {"added": outcome.added, "changed": outcome.changed, "removed": outcome.removed}
-    for row in outcome.broken:
-        warn(f"{shown(row.path)} is REGISTERED but not searchable: {row.problem}")
+def _tell(update: Update, as_json: bool) -> None:
+    for skill in update.broken:
+        warn(f"{skill.path} is REGISTERED but not searchable: {skill.problem}")
+    paths = {
+        "added": [skill.path for skill in update.added],
+        "changed": [skill.path for skill in update.changed],
+        "removed": [skill.path for skill in update.removed],
+    }
     if as_json:
-        paths = {name: [shown(row.path) for row in rows] for name, rows in groups.items()}
-        broken = [{"path": shown(row.path), "problem": row.problem} for row in outcome.broken]
-        write_json({"version": 1, "skills": outcome.total, **paths, "broken": broken})
-    else:
-        changes = ", ".join(f"{len(rows):,} {name}" for name, rows in groups.items() if rows) or "nothing changed"
-        unsearchable = f"; {len(outcome.broken):,} not searchable, see `guard check`" * bool(outcome.broken)
-        say(f"The index has {count(outcome.total, 'skill')}: {changes}{unsearchable}.")
+        broken = [{"path": skill.path, "problem": skill.problem} for skill in update.broken]
+        write_json({"version": 1, "skills": update.total, **paths, "broken": broken})
+        return
+    changes = [f"{len(group):,} {verb}" for verb, group in paths.items() if group]
+    summary = ", ".join(changes) or "nothing changed"
+    if update.broken:
+        summary += f"; {len(update.broken):,} not searchable, see `guard check`"
+    say(f"The index has {count(update.total, 'skill')}: {summary}.")
 
 
 @click.command()
@@ -32,7 +35,10 @@ def _tell(library: Library, outcome: Outcome, as_json: bool) -> None:
 @with_library
 def index(library: Library, folder: str | None, as_json: bool) -> None:
     """Bring the index up to date with the files on disk. DIR is registered first."""
-    _tell(library, library.indexer.update() if folder is None else registry.register(library.indexer, folder), as_json)
+    if folder is None:
+        _tell(library.index(), as_json)
+    else:
+        _tell(library.register(folder), as_json)
 
 
 @click.command()
@@ -41,7 +47,7 @@ def index(library: Library, folder: str | None, as_json: bool) -> None:
 @with_library
 def register(library: Library, path: str, as_json: bool) -> None:
     """Add a skill or a folder of skills to the index, for good."""
-    _tell(library, registry.register(library.indexer, path), as_json)
+    _tell(library.register(path), as_json)
 
 
 @click.command()
@@ -50,7 +56,7 @@ def register(library: Library, path: str, as_json: bool) -> None:
 @with_library
 def unregister(library: Library, path: str, as_json: bool) -> None:
     """Forget a registered folder. Its files are left alone."""
-    _tell(library, registry.unregister(library.indexer, path), as_json)
+    _tell(library.unregister(path), as_json)
 
 
 def _status_command(name: str, status: str | None, about: str) -> click.Command:
@@ -59,14 +65,12 @@ def _status_command(name: str, status: str | None, about: str) -> click.Command:
     @json_option
     @with_library
     def command(library: Library, skill: str, as_json: bool) -> None:
-        from guard.library.lifecycle import set_status
-
-        rows = set_status(library, skill, status)
-        listed = [{"skill_id": row.name, "state": row.state, "path": library.home.shown(row.path)} for row in rows]
+        copies = library.set_status(skill, status)
         if as_json:
-            write_json(listed)
-        else:
-            say(*("{skill_id} is {state} ({path})".format(**each) for each in listed))
+            write_json([{"skill_id": copy.skill_id, "state": copy.state, "path": copy.path} for copy in copies])
+            return
+        for copy in copies:
+            say(f"{copy.skill_id} is {copy.state} ({copy.path})")
 
     return command
 

@@ -10,20 +10,22 @@ from guard.cli import json_option
 from guard.cli.skills import with_library
 from guard.core.console import say, warn, write, write_json
 from guard.core.text import count, shorten
-from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library, as_path
+from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Library
+from guard.library.records import Hit
 
 archived_option = click.option("--include-archived", is_flag=True, help="Include archived skills.")
 
 
-def handle(hit: Json) -> str:
-    """What `fetch` takes for this hit."""
-    return as_path(hit["path"]) if hit.get("ambiguous") else str(hit["skill_id"])
-
-
 class _Search(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """A prompt may start with a dash, and no option's name has a space in it."""
-        return super().parse_args(ctx, [" " * bool(re.match(r"-[^=]*\s", word)) + word for word in args])
+        return super().parse_args(ctx, [_kept_from_options(word) for word in args])
+
+
+def _kept_from_options(word: str) -> str:
+    """A prompt may start with a dash, and no option's name has a space in it."""
+    if re.match(r"-[^=]*\s", word):
+        return " " + word
+    return word
 
 
 @click.command(cls=_Search)
@@ -35,22 +37,21 @@ class _Search(click.Command):
 @with_library
 def search(library: Library, query: tuple[str], top: int, include_archived: bool, explain: bool, as_json: bool) -> None:
     """Find skills for a prompt or some keywords. Never prints a body."""
-    hits = library.search(" ".join(query), top, include_archived, explain)
+    hits = library.search(" ".join(query), top, include_archived)
     if as_json:
-        write_json(hits)
+        write_json([hit.to_json(explain) for hit in hits])
     elif hits:
-        say(*_table(hits))
+        say(*_table(hits, explain))
     else:
         warn("no skill matches")
 
 
-def _table(hits: list[Json]) -> Iterator[str]:
-    width = min(64, max(len(handle(hit)) for hit in hits))
+def _table(hits: list[Hit], explain: bool) -> Iterator[str]:
+    width = min(64, max(len(hit.handle) for hit in hits))
     for hit in hits:
-        name, description = shorten(handle(hit), 200), shorten(hit["description"], 160)
-        yield f"{name:{width}}  {hit['score']:8.3g}  {hit['state']:10}  {description}"
-        if "explain" in hit:
-            yield "    " + "  ".join(f"{name} {part:.2f}" for name, part in hit["explain"].items())
+        yield f"{shorten(hit.handle, 200):{width}}  {hit.score:8.3g}  {hit.state:10}  {shorten(hit.description, 160)}"
+        if explain:
+            yield "    " + "  ".join(f"{name} {part:.2f}" for name, part in hit.parts.items())
 
 
 @click.command()
@@ -64,13 +65,13 @@ def fetch(
     library: Library, skill: str, revision: str | None, include_archived: bool, context: str, as_json: bool
 ) -> None:
     """Print a skill's SKILL.md exactly as it was indexed."""
-    about, data = library.fetch(skill, revision, include_archived, context)
+    fetched = library.fetch(skill, revision, include_archived, context)
     if as_json:
-        write_json(about | {"content": data.decode()})
+        write_json(fetched._asdict())
     elif sys.stdout.isatty():
-        say(*data.decode().expandtabs().splitlines())
+        say(*fetched.content.expandtabs().splitlines())
     else:
-        write(data)
+        write(fetched.content)
 
 
 @click.command()
@@ -93,12 +94,16 @@ def stats(library: Library, as_json: bool) -> None:
     """Count the skills by state, and list recent events."""
     numbers = library.stats()
     if as_json:
-        write_json(numbers)
+        write_json(numbers.to_json())
         return
-    states = ", ".join(f"{number:,} {state}" for state, number in numbers["states"].items() if number)
-    say(count(numbers["skills"], "skill") + f": {states}" * bool(states))
-    say("Events: " + ", ".join(f"{number:,} {kind}" for kind, number in numbers["events"].items()))
-    say(*("  {time}  {event:11} {skill_id}".format(**event).rstrip() for event in numbers["recent"]))
+    total = count(numbers.skills, "skill")
+    states = [f"{number:,} {state}" for state, number in numbers.states.items() if number]
+    if states:
+        total += ": " + ", ".join(states)
+    say(total)
+    say("Events: " + ", ".join(f"{number:,} {kind}" for kind, number in numbers.events.items()))
+    for each in numbers.recent:
+        say(f"  {each.time}  {each.event:11} {each.skill_id}".rstrip())
 
 
 @click.command()
@@ -111,7 +116,9 @@ def graveyard(library: Library, min_searches: int, as_json: bool) -> None:
     """List skills that are often suggested and almost never fetched."""
     skills = library.graveyard(min_searches)
     if as_json:
-        write_json(skills)
-    else:
-        say(*("{skill_id}  suggested {suggested:,}, fetched {fetched:,}".format(**each) for each in skills))
-        say(*["The graveyard is empty."] * (not skills))
+        write_json([skill._asdict() for skill in skills])
+        return
+    if not skills:
+        say("The graveyard is empty.")
+    for skill in skills:
+        say(f"{skill.skill_id}  suggested {skill.suggested:,}, fetched {skill.fetched:,}")

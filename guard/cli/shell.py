@@ -20,22 +20,24 @@ _COMMANDS = LazyGroup("skills", _AT_A_PROMPT, "Type a command without `guard ski
 @with_library
 def shell(library: Library) -> None:
     """Use these commands at a prompt."""
-    if is_terminal := sys.stdin.isatty():
+    prompt = ""
+    if sys.stdin.isatty():
+        prompt = "skills> "
         with suppress(ImportError):  # Windows has none
             import readline  # noqa: F401
     _run(library, ["stats"])
     say("Type `help` for the commands, and `quit` to leave.")
     while True:
         try:
-            words = _split(input("skills> " * is_terminal))
+            words = _split(input(prompt))
             if words[:1] in (["quit"], ["exit"]):
                 return
             if words:
-                _run(library, [*words[1:2], "--help"] if words[0] == "help" else words)
+                _run(library, words)
         except EOFError:
             return
         except KeyboardInterrupt:
-            if not is_terminal:
+            if not prompt:
                 raise
             say("")
 
@@ -51,8 +53,11 @@ def _run(library: Library, words: list[str]) -> None:
     if any("\0" in word for word in words):
         warn("a command cannot hold a NUL character")
         return
-    if words[0] == "status" and library.home.is_named:
-        words = ["status", "--db", library.home.index, *words[1:]]
+    command, *arguments = words
+    if command == "help":
+        words = [*arguments[:1], "--help"]
+    elif command == "status" and library.named_index:
+        words = [command, "--db", library.named_index, *arguments]
     try:
         invoke(_COMMANDS, words, "skills", obj=library)
     except (GuardError, OSError) as error:

@@ -1,4 +1,4 @@
-"""SQLite, as the index, the usage records and the cache use it.
+"""SQLite, as the index, the usage records and the cache use it, and what is done when it fails.
 
 The rollback journal is kept in place of WAL, because a WAL database cannot be read in a read-only folder.
 """
@@ -6,12 +6,26 @@ The rollback journal is kept in place of WAL, because a WAL database cannot be r
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+
+from guard.core.errors import GuardError, reason
 
 MEMORY = ":memory:"
 ERRORS = (sqlite3.Error, UnicodeDecodeError)  # the second where SQLite quotes damaged text in its message
 PATIENCE = 120  # seconds; longer than any other process needs to build an index
 _OUTSIDE_CAUSES = ("unable to open", "readonly", "is full", "I/O error", "locked", "permission")
+
+
+class DatabaseError(GuardError):
+    """A database cannot be used."""
+
+
+class OutOfReachError(DatabaseError, OSError):
+    """The file may be sound, but it is locked, or cannot be read or written here."""
+
+
+class DamagedError(DatabaseError):
+    """The file does not hold what it should."""
 
 
 def connect(path: str, patience: float) -> sqlite3.Connection:
@@ -20,9 +34,13 @@ def connect(path: str, patience: float) -> sqlite3.Connection:
 
 def create_private(path: str) -> None:
     """SQLite gives the journal the mode of the file."""
-    if not os.path.exists(path):
+    if os.path.exists(path):
+        return
+    try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    except OSError as error:
+        raise OutOfReachError(reason(error)) from None
 
 
 @contextmanager
@@ -33,13 +51,36 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def diagnosed() -> Iterator[None]:
+    """Turns each of SQLite's errors into the DatabaseError that says what kind of trouble it is."""
+    try:
+        yield
+    except ERRORS as error:
+        if is_damage(error):
+            raise DamagedError(reason(error)) from None
+        raise OutOfReachError(reason(error)) from None
+
+
+@contextmanager
+def opened(path: str, patience: float, discard_if_damaged: bool = False) -> Iterator[sqlite3.Connection]:
+    """A connection whose errors are diagnosed. Only a database that can be rebuilt may be discarded."""
+    try:
+        with diagnosed(), closing(connect(path, patience)) as db:
+            yield db
+    except DamagedError as error:
+        if discard_if_damaged and not discard(path):
+            raise OutOfReachError(str(error)) from None
+        raise
+
+
 def is_damage(error: Exception) -> bool:
     """As opposed to a file that is merely out of reach."""
     return isinstance(error, ERRORS) and not any(cause in str(error) for cause in _OUTSIDE_CAUSES)
 
 
 def discard(path: str) -> bool:
-    """Removes a damaged database that can be rebuilt. Returns whether it is gone."""
+    """Returns whether the database is gone."""
     try:
         for name in (path + "-journal", path):
             with suppress(FileNotFoundError):

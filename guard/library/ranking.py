@@ -2,104 +2,103 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from guard.library.index.store import COLUMNS, Row, to_row
-from guard.library.index.terms import Query, is_unspaced
+from guard.library.index.terms import Query
+from guard.library.spelling import as_terms, quote
+from guard.library.usage import Lesson
 
 MAX_LIFT = 1.5
 DEPRECATED_FACTOR = 0.3
 _SIMILAR = 1 / 3
-_MAX_CORRECTIONS = 3
 _ENOUGH = 5000
+
+_PARTS = ("summary", "text", "phrases", "id")
+# Each gives a row's id and those four parts of its score.
+_BY_SUMMARY = "SELECT rowid AS id, -bm25(head, 2, 1) AS a, 0 AS b, 0 AS c, 0 AS d FROM head WHERE head MATCH :words"
+_BY_TEXT = "SELECT rowid, 0, -1.5 * bm25(body, 2, 1.2, 0.5), 0, 0 FROM body WHERE body MATCH :words"
+_BY_PHRASES = "SELECT rowid, 0, 0, -0.7 * bm25(body, 1, 1, 0.5), 0 FROM body WHERE body MATCH :phrases"
+_BY_ID = "SELECT id, 0, 0, 0, 100 FROM skills WHERE name = :name AND state != 'REGISTERED'"
+_HOLDERS = "SELECT rowid FROM head WHERE head MATCH :telling UNION SELECT rowid FROM body WHERE body MATCH :telling"
 
 
 class Match(NamedTuple):
     row: Row
     parts: dict[str, float]
 
+    @property
+    def score(self) -> float:
+        return sum(self.parts.values())
 
-def matches(db: sqlite3.Connection, text: str, query: Query) -> Iterator[Match]:
+
+def matches(db: sqlite3.Connection, query: Query) -> Iterator[Match]:
     """The skills that hold a word of the query, best first."""
-    terms = _spelled(db, query.words)
-    values = {"words": _any_of(terms), "phrases": _any_of(list(map(_quote, query.phrases))), "name": text.strip()}
-    start = among = ""
-    if telling := _telling(db, terms):
-        values["telling"] = _any_of(telling)
-        holders = (f"SELECT rowid FROM {table} WHERE {table} MATCH :telling" for table in ("head", "body"))
-        # The plus keeps SQLite from running the whole match again for each row.
-        start, among = f"WITH holders AS ({' UNION '.join(holders)})", "AND +rowid IN holders"
-    selects = [
-        f"SELECT rowid AS id, -bm25(head, 2, 1) AS a, 0 AS b, 0 AS c, 0 AS d FROM head WHERE head MATCH :words {among}",
-        f"SELECT rowid, 0, -1.5 * bm25(body, 2, 1.2, 0.5), 0, 0 FROM body WHERE body MATCH :words {among}",
-        "SELECT id, 0, 0, 0, 100 FROM skills WHERE name = :name AND state != 'REGISTERED'",
-    ]
-    if query.phrases:
-        selects.append(
-            f"SELECT rowid, 0, 0, -0.7 * bm25(body, 1, 1, 0.5), 0 FROM body WHERE body MATCH :phrases {among}"
-        )
-    sums = f"{start} SELECT id, sum(a), sum(b), sum(c), sum(d) FROM ({' UNION ALL '.join(selects)}) GROUP BY id"
-    for number, *parts in db.execute(f"{sums} ORDER BY sum(a + b + c + d) DESC", values) if terms else ():
+    terms = as_terms(db, query.words)
+    if not terms:
+        return
+    telling = _telling(db, terms)
+    values = {
+        "words": _any_of(terms),
+        "phrases": _any_of(map(quote, query.phrases)),
+        "telling": _any_of(telling),
+        "name": query.text.strip(),
+    }
+    for number, *parts in db.execute(_statement(bool(query.phrases), bool(telling)), values):
         for row in db.execute(f"SELECT {COLUMNS} FROM skills WHERE id = ?", [number]):
-            yield Match(to_row(row), dict(zip(("summary", "text", "phrases", "id"), parts, strict=True)))
+            yield Match(to_row(row), dict(zip(_PARTS, parts, strict=True)))
+
+
+def _statement(has_phrases: bool, only_holders: bool) -> str:
+    selects = [_BY_SUMMARY, _BY_TEXT]
+    if has_phrases:
+        selects.append(_BY_PHRASES)
+    start = ""
+    if only_holders:
+        start = f"WITH holders AS ({_HOLDERS})"
+        # The plus keeps SQLite from running the whole match again for each row.
+        selects = [f"{select} AND +rowid IN holders" for select in selects]
+    parts = " UNION ALL ".join([*selects, _BY_ID])
+    sums = f"SELECT id, sum(a), sum(b), sum(c), sum(d) FROM ({parts}) GROUP BY id"
+    return f"{start} {sums} ORDER BY sum(a + b + c + d) DESC"
 
 
 def _telling(db: sqlite3.Connection, terms: list[str]) -> list[str]:
     """In a large library, the rarest terms, if they are held by skills enough. Only those skills are then scored."""
-    if db.execute("SELECT count(*) FROM skills").fetchone()[0] <= _ENOUGH:
+    [(skills,)] = db.execute("SELECT count(*) FROM skills")
+    if skills <= _ENOUGH:
         return []
-    query = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
-    holders = {_quote(word): skills for word, skills in db.execute(query, [json.dumps([t.strip('"') for t in terms])])}
-    rarest = sorted(terms, key=lambda term: holders.get(term, 0))
-    totals = accumulate(holders.get(term, 0) for term in rarest[:-1])
-    return next((rarest[: at + 1] for at, total in enumerate(totals) if total >= _ENOUGH), [])
+    words = [term.strip('"') for term in terms]
+    statement = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
+    holders = {quote(word): number for word, number in db.execute(statement, [json.dumps(words)])}
+    rarest_first = sorted(terms, key=lambda term: holders.get(term, 0))
+    telling = []
+    total = 0
+    for term in rarest_first[:-1]:
+        telling.append(term)
+        total += holders.get(term, 0)
+        if total >= _ENOUGH:
+            return telling
+    return []
 
 
-def lift(words: Sequence[str], lessons: list[tuple[list[str], int]]) -> float:
-    """From 1 towards 1.5, with the fetches that followed similar queries."""
-    weight = 0.0
-    for earlier, fetches in lessons:
-        one, other = ({word[:5] for word in each} for each in (words, earlier))
-        similarity = len(one & other) / len(one | other)
-        weight += fetches * similarity if similarity >= _SIMILAR else 0
-    return 1 + (MAX_LIFT - 1) * weight / (weight + 2)
-
-
-def _quote(word: str) -> str:
-    return f'"{word}"'  # a word holds no quote, and inside quotes nothing else is syntax
-
-
-def _any_of(terms: list[str]) -> str:
+def _any_of(terms: Iterable[str]) -> str:
     return " OR ".join(dict.fromkeys(terms))
 
 
-def _occurs(db: sqlite3.Connection, table: str, term: str) -> bool:
-    return bool(db.execute(f"SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 1", [term]).fetchone())
+def lift(words: Sequence[str], lessons: list[Lesson]) -> float:
+    """From 1 towards 1.5, with the fetches that followed similar queries."""
+    weight = 0.0
+    for lesson in lessons:
+        similarity = _similarity(words, lesson.words)
+        if similarity >= _SIMILAR:
+            weight += lesson.fetches * similarity
+    return 1 + (MAX_LIFT - 1) * weight / (weight + 2)
 
 
-def _spelled(db: sqlite3.Connection, words: list[str]) -> list[str]:
-    """A word that no skill holds is taken for a typo, or else for the start of a word."""
-    terms, corrections = [], 0
-    for word in words:
-        term = _quote(word)
-        if is_unspaced(word):
-            term += "*" * (len(word) == 1)
-        elif 4 <= len(word) <= 24 and word.isalpha() and corrections < _MAX_CORRECTIONS:  # noqa: SIM102
-            if not (_occurs(db, "body", term) or _occurs(db, "head", term)):
-                corrections += 1
-                term = _quote(better) if (better := _correct(db, word)) else term + "*"
-        terms.append(term)
-    return terms
-
-
-def _correct(db: sqlite3.Connection, word: str) -> str | None:
-    """The most widely used word that is one slip away."""
-    letters = set("abcdefghijklmnopqrstuvwxyz" if word.isascii() else word)
-    splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    slips = {start + letter + end[cut:] for start, end in splits for letter in (*letters, "") for cut in (0, 1)}
-    slips.update(start + end[1] + end[0] + end[2:] for start, end in splits[:-2])
-    query = "SELECT term FROM vocabulary WHERE term IN (SELECT value FROM json_each(?)) ORDER BY doc DESC, term LIMIT 1"
-    found = db.execute(query, [json.dumps(sorted(slip for slip in slips if len(slip) > 3))]).fetchone()
-    return found[0] if found else None
+def _similarity(words: Sequence[str], others: Sequence[str]) -> float:
+    """Five letters stand for a word's stem."""
+    stems = {word[:5] for word in words}
+    other_stems = {word[:5] for word in others}
+    return len(stems & other_stems) / len(stems | other_stems)

@@ -6,40 +6,59 @@ from guard.config.model import Config
 from guard.core.console import warn
 from guard.core.errors import UsageError
 from guard.core.text import some
-from guard.library.index.indexer import Indexer, Outcome
+from guard.library.index.home import Home
+from guard.library.index.indexer import Indexer
 from guard.library.index.scan import Scan, open_tree
 from guard.library.index.store import Store
+from guard.library.records import Update
 from guard.repo.snapshots.snapshot import is_within
 from guard.skills.find import SKILL_FILE
 
 
-def register(indexer: Indexer, path: str) -> Outcome:
+def register(indexer: Indexer, path: str) -> Update:
     home = indexer.home
-    if not os.path.exists(path):
-        raise UsageError(f"{path} does not exist")
-    if not os.path.isdir(path) and os.path.basename(path) != SKILL_FILE:
-        raise UsageError(f"{path} is neither a folder nor a {SKILL_FILE}")
-    source = home.stored(os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path) or "."))
+    source = home.stored(os.path.realpath(_folder(path)))
     if Config().scratch_root(source):
         raise UsageError(f"{path} is private scratch, where nothing counts as a skill")
-    if not home.is_named and not os.path.isabs(source):
-        own = Scan(None, "", open_tree(home, ""), home.loader).skills.all
-        if not source or any(is_within(folder, source) for folder in own):
-            return indexer.update()  # the repository already brings it
+    if _comes_with_the_repository(home, source):
+        return indexer.update()
     if home.is_named and home.has_index:
         indexer.with_store(Store.is_built)  # refuses a stranger's file, before usage records appear beside it
-    indexer.usage.set_source(source)
-    scan = Scan(None, source, open_tree(home, source), home.loader)
-    if outside := [link.path for link in scan.tree.links if scan.tree.resolve(link.path) is None]:
+    indexer.usage.add_source(source)
+    tree = open_tree(home, source)
+    tree.skips_unreadable = True
+    outside = [link.path for link in tree.links if tree.resolve(link.path) is None]
+    if outside:
         warn(f"links that lead out of {path} are not followed, so register their targets: {some(outside)}")
     return indexer.update()
 
 
-def unregister(indexer: Indexer, path: str) -> Outcome:
-    home, sources = indexer.home, indexer.usage.sources()
-    if (source := home.stored(os.path.realpath(path))) not in sources:
+def _folder(path: str) -> str:
+    if not os.path.exists(path):
+        raise UsageError(f"{path} does not exist")
+    if os.path.isdir(path):
+        return path
+    if os.path.basename(path) != SKILL_FILE:
+        raise UsageError(f"{path} is neither a folder nor a {SKILL_FILE}")
+    return os.path.dirname(path) or "."
+
+
+def _comes_with_the_repository(home: Home, source: str) -> bool:
+    if home.is_named or os.path.isabs(source):
+        return False
+    if not source:
+        return True
+    own = Scan(None, "", open_tree(home, ""), home.loader).skills.all
+    return any(is_within(folder, source) for folder in own)
+
+
+def unregister(indexer: Indexer, path: str) -> Update:
+    home = indexer.home
+    sources = indexer.usage.sources()
+    source = home.stored(os.path.realpath(path))
+    if source not in sources:
         raise UsageError(f"{path} is not registered")
     if home.is_named and sources == [source]:
         raise UsageError(f"{path} is all that this index holds; delete {home.index} and its .usage instead")
-    indexer.usage.set_source(source, registered=False)
+    indexer.usage.remove_source(source)
     return indexer.update()

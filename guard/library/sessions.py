@@ -5,51 +5,63 @@ import re
 from typing import NamedTuple
 
 from guard.core.text import shorten
-from guard.library.library import Json, Library
-from guard.library.usage import FETCHED, SESSION_END, SUGGESTED, USED
+from guard.library.index.indexer import Indexer
+from guard.library.records import Hit, Session
+from guard.library.searching import search
+from guard.library.usage import FETCHED, SESSION_END, SUGGESTED, USED, Event
 
 _TEXT_KEYS = ("prompt", "last_assistant_message", "message", "text")
+_HOOK_KEYS = (*_TEXT_KEYS, "session_id", "hook_event_name")
 _TOP = 3
 
 
 class Message(NamedTuple):
     text: str
-    session: str
+    session: str = ""
+
+    @classmethod
+    def read(cls, raw: bytes) -> "Message":
+        """Plain text, or the JSON object that a harness gives its hooks."""
+        text = raw.decode("utf-8-sig", "replace")
+        try:
+            fields = json.loads(text)
+        except (ValueError, RecursionError):
+            return cls(text)
+        if not isinstance(fields, dict) or fields.keys().isdisjoint(_HOOK_KEYS):
+            return cls(text)
+        session = ""
+        if "session_id" in fields:
+            session = shorten(ascii(fields["session_id"]))
+        for key in _TEXT_KEYS:
+            if isinstance(fields.get(key), str):
+                return cls(fields[key], session)
+        return cls("", session)
 
 
-def read_message(raw: bytes) -> Message:
-    """Plain text, or the JSON object that a harness gives its hooks."""
-    text = raw.decode("utf-8-sig", "replace")
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        data = None
-    if not isinstance(data, dict) or data.keys().isdisjoint((*_TEXT_KEYS, "session_id", "hook_event_name")):
-        return Message(text, "")
-    texts = (data[key] for key in _TEXT_KEYS if isinstance(data.get(key), str))
-    return Message(next(texts, ""), shorten(ascii(data["session_id"])) if "session_id" in data else "")
+def suggest(indexer: Indexer, prompt: Message) -> list[Hit]:
+    return search(indexer, prompt.text, _TOP, include_archived=False, session=prompt.session)
 
 
-def start(library: Library, message: Message) -> list[Json]:
-    return library.search(message.text, _TOP, session=message.session)
-
-
-def mention(library: Library, message: Message) -> list[str]:
-    """Records, as USED, the skills that were suggested in this session and that the reply names."""
-    usage = library.indexer.usage
-    suggested = dict.fromkeys(event.skill for event in usage.of_session(message.session) if event.kind == SUGGESTED)
-    named = [skill for skill in suggested if re.search(rf"(?i)(?<![\w-]){re.escape(skill)}(?![\w-])", message.text)]
+def note_mentions(indexer: Indexer, reply: Message) -> list[str]:
+    suggested = _skills(indexer.usage.of_session(reply.session), SUGGESTED)
+    named = [skill for skill in suggested if re.search(rf"(?i)(?<![\w-]){re.escape(skill)}(?![\w-])", reply.text)]
     if named:
-        usage.record(USED, named, message.session)
+        indexer.usage.record(USED, named, reply.session)
     return named
 
 
-def end(library: Library, message: Message) -> Json:
-    outcome, usage = library.indexer.update(), library.indexer.usage
-    events = usage.of_session(message.session)
-    usage.record(SESSION_END, [""], message.session)
-    summary = {
-        kind.lower(): sorted({each.skill for each in events if each.kind == kind})
-        for kind in (SUGGESTED, FETCHED, USED)
-    }
-    return {"version": 1, **summary, "reindexed": [row.name for row in (*outcome.added, *outcome.changed)]}
+def end(indexer: Indexer, message: Message) -> Session:
+    update = indexer.update()
+    events = indexer.usage.of_session(message.session)
+    indexer.usage.record(SESSION_END, [""], message.session)
+    return Session(
+        suggested=sorted(_skills(events, SUGGESTED)),
+        fetched=sorted(_skills(events, FETCHED)),
+        used=sorted(_skills(events, USED)),
+        reindexed=[skill.skill_id for skill in update.added + update.changed],
+    )
+
+
+def _skills(events: list[Event], kind: str) -> list[str]:
+    """Each once, in the order of the events."""
+    return list(dict.fromkeys(event.skill for event in events if event.kind == kind))

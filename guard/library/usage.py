@@ -8,11 +8,14 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from guard.core import database
-from guard.core.errors import GuardError, reason
+from guard.core.errors import GuardError
 from guard.core.text import decode, encode, shorten, well_formed
-from guard.library.states import STALE
+from guard.library.states import ACTIVE, STALE
 
-SUGGESTED, FETCHED, USED, SESSION_END = "SUGGESTED", "FETCHED", "USED", "SESSION_END"
+SUGGESTED = "SUGGESTED"
+FETCHED = "FETCHED"
+USED = "USED"
+SESSION_END = "SESSION_END"
 
 VERSION = 1
 MAX_EVENTS = 10_000  # of use, and as many again of changes of state; the tallies keep the totals
@@ -48,6 +51,18 @@ class Tally(NamedTuple):
     used: int = 0
 
 
+class Revision(NamedTuple):
+    skill: str
+    digest: str
+
+
+class Lesson(NamedTuple):
+    """The words of a query after which a skill was fetched, and how often."""
+
+    words: list[str]
+    fetches: int
+
+
 class Transition(NamedTuple):
     skill: str
     revision: str  # the one that is left behind
@@ -58,7 +73,8 @@ class Usage:
     """Records go by a skill's id, so they follow it through moves, copies and worktrees."""
 
     def __init__(self, path: str, patience: float = database.PATIENCE) -> None:
-        self.path, self._patience = path, patience
+        self.path = path
+        self._patience = patience
         self._db: sqlite3.Connection | None = None
 
     def close(self) -> None:
@@ -69,12 +85,15 @@ class Usage:
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         try:
-            self._db = self._db or database.connect(self.path, self._patience)
-            yield self._db
-        except (*database.ERRORS, OSError) as error:
+            with database.diagnosed():
+                self._db = self._db or database.connect(self.path, self._patience)
+                yield self._db
+        except database.DatabaseError as error:
             self.close()
-            remedy = "; restore the file, or move it away to start anew" if database.is_damage(error) else ""
-            raise UsageRecordsError(f"cannot use the usage records in {self.path}: {reason(error)}{remedy}") from None
+            message = f"cannot use the usage records in {self.path}: {error}"
+            if isinstance(error, database.DamagedError):
+                message += "; restore the file, or move it away to start anew"
+            raise UsageRecordsError(message) from None
 
     def _version(self, db: sqlite3.Connection) -> int:
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
@@ -86,17 +105,20 @@ class Usage:
         if not os.path.exists(self.path):
             return []
         with self._opened() as db:
-            return db.execute(query, values).fetchall() if self._version(db) else []
+            if not self._version(db):
+                return []
+            return db.execute(query, values).fetchall()
 
     @contextmanager
     def _write(self) -> Iterator[sqlite3.Connection]:
         try:
             database.create_private(self.path)
-        except OSError as error:
-            raise UsageRecordsError(f"cannot write the usage records: {reason(error)}") from None
+        except database.OutOfReachError as error:
+            raise UsageRecordsError(f"cannot write the usage records: {error}") from None
         with self._opened() as db, database.writing(db):
-            for statement in () if self._version(db) else _SCHEMA:
-                db.execute(statement)
+            if not self._version(db):
+                for statement in _SCHEMA:
+                    db.execute(statement)
             yield db
             for table in ("events", "changes"):
                 db.execute(f"DELETE FROM {table} WHERE id <= (SELECT max(id) FROM {table}) - {MAX_EVENTS}")
@@ -116,10 +138,10 @@ class Usage:
         if db.execute("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", [skill, revision, state]).rowcount:
             self._change(db, skill, state, revision[:16])
 
-    def mark(self, state: str, revisions: Iterable[tuple[str, str]]) -> None:
+    def mark_stale(self, revisions: Iterable[Revision]) -> None:
         with self._write() as db:
-            for skill, revision in revisions:
-                self._mark(db, skill, revision, state)
+            for skill, digest in revisions:
+                self._mark(db, skill, digest, STALE)
 
     def suggested(self, skills: Iterable[str], query: str, words: Sequence[str], session: str) -> None:
         with self._write() as db:
@@ -128,20 +150,17 @@ class Usage:
                 update = "UPDATE tallies SET last_words = ?, last_time = ? WHERE skill = ?"
                 db.execute(update, [_key(words), time.time(), skill])
 
-    def fetched(self, skill: str, revision: str, state: str | None, context: str, words: Sequence[str]) -> None:
+    def fetched(self, revision: Revision, becomes_active: bool, context: str, words: Sequence[str]) -> None:
+        """`words` are those of `context`, the query that led to the fetch."""
+        skill = revision.skill
         with self._write() as db:
             self._count(db, FETCHED, skill, context, "")
-            if state:
-                self._mark(db, skill, revision, state)
-            last, when = db.execute("SELECT last_words, last_time FROM tallies WHERE skill = ?", [skill]).fetchone()
-            if lesson := _key(words) if context else last if time.time() - when < _RECENT else "":
-                db.execute(
-                    "INSERT INTO lessons VALUES (?, ?, 1, ?)"
-                    " ON CONFLICT (skill, words) DO UPDATE SET fetches = fetches + 1, time = excluded.time",
-                    [skill, lesson, time.time()],
-                )
-                newest = f"SELECT words FROM lessons WHERE skill = :skill ORDER BY time DESC LIMIT {MAX_LESSONS}"
-                db.execute(f"DELETE FROM lessons WHERE skill = :skill AND words NOT IN ({newest})", {"skill": skill})
+            if becomes_active:
+                self._mark(db, skill, revision.digest, ACTIVE)
+            if context:
+                _learn(db, skill, _key(words))
+            else:
+                _learn(db, skill, _recent_search(db, skill))
 
     def record(self, kind: str, skills: Iterable[str], session: str = "") -> None:
         with self._write() as db:
@@ -157,32 +176,35 @@ class Usage:
                     self._change(db, skill, state)
                 db.execute("DELETE FROM marks WHERE skill = ? AND revision = ?", [skill, revision])
 
-    def set_source(self, path: str, registered: bool = True) -> None:
+    def add_source(self, path: str) -> None:
         with self._write() as db:
-            query = "INSERT OR IGNORE INTO sources VALUES (?)" if registered else "DELETE FROM sources WHERE path = ?"
-            db.execute(query, [encode(path)])
+            db.execute("INSERT OR IGNORE INTO sources VALUES (?)", [encode(path)])
+
+    def remove_source(self, path: str) -> None:
+        with self._write() as db:
+            db.execute("DELETE FROM sources WHERE path = ?", [encode(path)])
 
     def sources(self) -> list[str]:
         return [decode(path) for (path,) in self._read("SELECT path FROM sources ORDER BY path")]
 
-    def marked(self, state: str) -> set[tuple[str, str]]:
-        return set(self._read("SELECT skill, revision FROM marks WHERE state = ?", state))
+    def active(self) -> set[Revision]:
+        return {Revision(*row) for row in self._read("SELECT skill, revision FROM marks WHERE state = ?", ACTIVE)}
 
-    def lessons(self, skill: str) -> list[tuple[list[str], int]]:
-        """The words of queries after which this skill was fetched, and how often."""
+    def lessons(self, skill: str) -> list[Lesson]:
         rows = self._read("SELECT words, fetches FROM lessons WHERE skill = ? ORDER BY words", skill)
-        return [(words.split(), fetches) for words, fetches in rows]
+        return [Lesson(words.split(), fetches) for words, fetches in rows]
 
     def tallies(self) -> dict[str, Tally]:
-        return {
-            skill: Tally(*rest) for skill, *rest in self._read("SELECT skill, suggested, fetched, used FROM tallies")
-        }
+        rows = self._read("SELECT skill, suggested, fetched, used FROM tallies")
+        return {skill: Tally(*numbers) for skill, *numbers in rows}
 
     def recent(self, most: int) -> list[Event]:
         """Oldest first."""
-        query = "SELECT time, kind, skill, detail FROM {} ORDER BY id DESC LIMIT ?"
-        rows = [Event(*row) for table in ("changes", "events") for row in self._read(query.format(table), most)[::-1]]
-        return sorted(rows, key=lambda event: event.time)[-most:]
+        events: list[Event] = []
+        for table in ("changes", "events"):
+            rows = self._read(f"SELECT time, kind, skill, detail FROM {table} ORDER BY id DESC LIMIT ?", most)
+            events += (Event(*row) for row in reversed(rows))
+        return sorted(events, key=lambda event: event.time)[-most:]
 
     def of_session(self, session: str) -> list[Event]:
         """Since the session began. A fetch does not know its session, so those without one count too."""
@@ -190,6 +212,25 @@ class Usage:
         began = f"SELECT min(id) FROM events WHERE session = ? AND id > ({ended})"
         query = f"SELECT time, kind, skill, detail FROM events WHERE session IN (?, '') AND id >= ({began})"
         return [Event(*row) for row in self._read(query, session, session, SESSION_END, session)]
+
+
+def _recent_search(db: sqlite3.Connection, skill: str) -> str:
+    [(words, when)] = db.execute("SELECT last_words, last_time FROM tallies WHERE skill = ?", [skill])
+    if time.time() - when < _RECENT:
+        return str(words)
+    return ""
+
+
+def _learn(db: sqlite3.Connection, skill: str, words: str) -> None:
+    if not words:
+        return
+    db.execute(
+        "INSERT INTO lessons VALUES (?, ?, 1, ?)"
+        " ON CONFLICT (skill, words) DO UPDATE SET fetches = fetches + 1, time = excluded.time",
+        [skill, words, time.time()],
+    )
+    newest = f"SELECT words FROM lessons WHERE skill = :skill ORDER BY time DESC LIMIT {MAX_LESSONS}"
+    db.execute(f"DELETE FROM lessons WHERE skill = :skill AND words NOT IN ({newest})", {"skill": skill})
 
 
 def _key(words: Sequence[str]) -> str:

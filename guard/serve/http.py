@@ -14,7 +14,8 @@ from starlette.routing import Route
 from guard import __version__
 from guard.core.console import warn
 from guard.core.errors import GuardError, RefusedError, UsageError, reason
-from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Library, UnknownSkillError
+from guard.library.errors import UnknownSkillError
+from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Library
 
 _ADDRESS = "127.0.0.1"
 _LOCAL = r"(?i)(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
@@ -55,7 +56,9 @@ def _endpoint(answer: Callable[[Parameters], object]) -> Callable[[Request], Awa
             value = answer(request.query_params)
         except (GuardError, OSError) as error:
             return _json({"error": reason(error)}, _STATUS.get(type(error), 500))
-        return Response(value, 200, _HEADERS, "text/plain") if isinstance(value, bytes) else _json(value)
+        if isinstance(value, str):
+            return Response(value, 200, _HEADERS, "text/plain")
+        return _json(value)
 
     return endpoint
 
@@ -63,16 +66,21 @@ def _endpoint(answer: Callable[[Parameters], object]) -> Callable[[Request], Awa
 def build(library: Library) -> Starlette:
     def search(query: Parameters) -> object:
         top = _number(query, "top", TOP, 1, MAX_TOP)
-        return library.search(_required(query, "q"), top, _flag(query, "include_archived"), _flag(query, "explain"))
+        hits = library.search(_required(query, "q"), top, _flag(query, "include_archived"))
+        return [hit.to_json(_flag(query, "explain")) for hit in hits]
 
-    def fetch(query: Parameters) -> bytes:
+    def fetch(query: Parameters) -> str:
         archived = _flag(query, "include_archived")
-        return library.fetch(_required(query, "id"), query.get("revision"), archived, query.get("context", ""))[1]
+        return library.fetch(_required(query, "id"), query.get("revision"), archived, query.get("context", "")).content
+
+    def graveyard(query: Parameters) -> object:
+        min_searches = _number(query, "min_searches", MIN_SEARCHES, 0, 10**9 - 1)
+        return [skill._asdict() for skill in library.graveyard(min_searches)]
 
     answers: dict[str, Callable[[Parameters], object]] = {
         "/health": lambda _: {"status": "ok", "version": __version__},
-        "/stats": lambda _: library.stats(),
-        "/graveyard": lambda query: library.graveyard(_number(query, "min_searches", MIN_SEARCHES, 0, 10**9 - 1)),
+        "/stats": lambda _: library.stats().to_json(),
+        "/graveyard": graveyard,
         "/search": search,
         "/fetch": fetch,
     }
@@ -88,6 +96,6 @@ def run(library: Library, port: int) -> None:
         raise GuardError(f"cannot listen on port {port}: {reason(error)}") from None
     # asyncio sets this only on sockets that it made; without it each answer on a kept connection waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    library.indexer.read(lambda _: None)  # builds a missing index now, and not during the first request
+    library.build_if_missing()  # now, and not during the first request
     warn(f"serving on http://{_ADDRESS}:{listener.getsockname()[1]}")
     uvicorn.Server(uvicorn.Config(build(library), log_level="warning", lifespan="off")).run([listener])

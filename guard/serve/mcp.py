@@ -11,7 +11,8 @@ from pydantic import Field
 
 from guard import __version__
 from guard.core.errors import GuardError
-from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Json, Library
+from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Library
+from guard.library.records import Json
 
 _INSTRUCTIONS = "A library of skills. Call skill_search with the task, then skill_fetch for the one skill that fits."
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -36,7 +37,7 @@ def build(library: Library) -> MCPServer:
     ) -> list[Json]:
         """Find skills for a task, best first. Takes a whole prompt or keywords, and returns no bodies."""
         with _as_tool_error():
-            return library.search(query, top, include_archived)
+            return [hit.to_json() for hit in library.search(query, top, include_archived)]
 
     @server.tool(annotations=_READ_ONLY, structured_output=False)
     async def skill_fetch(
@@ -44,18 +45,18 @@ def build(library: Library) -> MCPServer:
     ) -> str:
         """Load one skill by its id, or by its path if the hit is ambiguous. Pass your query as `context`."""
         with _as_tool_error():
-            return library.fetch(skill_id, revision, include_archived, context)[1].decode()
+            return library.fetch(skill_id, revision, include_archived, context).content
 
     @tool
     async def skill_stats() -> Json:
         """Count the skills by state, and list recent events."""
         with _as_tool_error():
-            return library.stats()
+            return library.stats().to_json()
 
     @tool
     async def skill_graveyard(min_searches: int = MIN_SEARCHES) -> list[Json]:
         """List skills that are often suggested and almost never fetched."""
         with _as_tool_error():
-            return library.graveyard(min_searches)
+            return [skill._asdict() for skill in library.graveyard(min_searches)]
 
     return server

@@ -1,7 +1,7 @@
 from mutations import mutations
 from support import skill_md
 
-from guard.library.lifecycle import with_status
+from guard.library.status_edit import with_status
 from guard.skills.reading.frontmatter import SkillFile
 
 

@@ -8,10 +8,8 @@ from support import KILN, PROJECT, Symlink, skill_files, skill_md
 
 from guard.engine.options import config_loader
 from guard.library import ranking, usage
-from guard.library.index.home import Home
 from guard.library.library import Library
-from guard.library.lifecycle import with_status
-from guard.library.registry import register
+from guard.library.status_edit import with_status
 
 WHEEL = "skills/wheel/SKILL.md"
 
@@ -19,9 +17,13 @@ WHEEL = "skills/wheel/SKILL.md"
 @pytest.fixture
 def library(repo):
     others = skill_files(
-        wheel="Throws bowls on a wheel.", glazea="Mixes a celadon glaze.", glazeb="Mixes a celadon glaze.",
-        yaki="楽焼の窯の温度を決めます。", thai="คำนวณอุณหภูมิเตาเผา", port="Ports c++ code to C#, ＡＰＩ and कार.",
-    )  # fmt: skip
+        wheel="Throws bowls on a wheel.",
+        glazea="Mixes a celadon glaze.",
+        glazeb="Mixes a celadon glaze.",
+        yaki="楽焼の窯の温度を決めます。",
+        thai="คำนวณอุณหภูมิเตาเผา",
+        port="Ports c++ code to C#, ＡＰＩ and कार.",
+    )
     repo.save({KILN: skill_md(body="Watch the pyrometer. Café.\r\n"), **others})
     return repo
 
@@ -37,12 +39,21 @@ def events(repo):
 @pytest.mark.parametrize(
     ("query", "first"),
     [
-        ("Could you please help me schedule the next firings?", "kiln"),
-        ("pyrometer", "kiln"), ("pyromter", "kiln"), ("pyro", "kiln"), ("CAFE", "kiln"),
-        ('bowls" OR NEAR(* -x: \udcff', "wheel"), ("温度", "yaki"), ("窯", "yaki"), ("เตาเผา", "thai"), ("C++", "port"),
-        ("api", "port"), ("कार", "port"), ("- throw a bowl", "wheel"),
+        pytest.param("Could you please help me schedule the next firings?", "kiln", id="a whole prompt"),
+        pytest.param("pyrometer", "kiln", id="a word of the body"),
+        pytest.param("pyromter", "kiln", id="a typo"),
+        pytest.param("pyro", "kiln", id="the start of a word"),
+        pytest.param("CAFE", "kiln", id="another case and no accent"),
+        pytest.param('bowls" OR NEAR(* -x: \udcff', "wheel", id="search syntax and a bad byte"),
+        pytest.param("温度", "yaki", id="two Han characters"),
+        pytest.param("窯", "yaki", id="one Han character"),
+        pytest.param("เตาเผา", "thai", id="Thai"),
+        pytest.param("C++", "port", id="a name with symbols"),
+        pytest.param("api", "port", id="wide letters"),
+        pytest.param("कार", "port", id="a vowel sign"),
+        pytest.param("- throw a bowl", "wheel", id="a leading dash"),
     ],
-)  # fmt: skip
+)
 def test_search_finds(library, query, first):
     assert library.search(query)[0] == first
 
@@ -58,8 +69,8 @@ def test_search_output_is_bounded_and_has_no_body(library):
 
 def test_a_large_library_scores_only_holders_of_rare_words_and_scores_them_the_same(folder, monkeypatch):
     folder.put(skill_files(a="Fires raku pots.", b="Fires raku.", **dict.fromkeys("cdef", "Throws pots.")))
-    shelf = Library(Home(None, config_loader(), str(folder.root / "index.db")))
-    register(shelf.indexer, str(folder.root / "skills"))
+    shelf = Library.open(None, config_loader(), str(folder.root / "index.db"))
+    shelf.register(str(folder.root / "skills"))
     everything = shelf.search("raku pots", 9)
     monkeypatch.setattr(ranking, "_ENOUGH", 2)
     assert len(everything) == 6 and shelf.search("raku pots", 9) == everything[:2]
@@ -185,7 +196,7 @@ def test_usage_records_do_not_grow_without_bound(tmp_path, monkeypatch):
     monkeypatch.setattr(usage, "MAX_EVENTS", 10)
     records = usage.Usage(str(tmp_path / "usage"))
     for number in range(50):
-        records.fetched("kiln", "r", None, "query", [f"word{number}"])
+        records.fetched(usage.Revision("kiln", "r"), False, "query", [f"word{number}"])
     assert (len(records.recent(100)), len(records.lessons("kiln"))) == (10, usage.MAX_LESSONS)
     assert records.tallies()["kiln"].fetched == 50
 
@@ -228,7 +239,7 @@ def test_deprecate_archive_and_restore(library):
     assert library.read(KILN) == library.read(".claude/" + KILN) == original
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["LF", "CRLF"])
 @pytest.mark.parametrize(
     ("before", "after"),
     [
@@ -239,6 +250,7 @@ def test_deprecate_archive_and_restore(library):
         ("metadata: {}\n", "metadata: {status: archived}\n"),
         ("metadata:\n  status: 'beta'\n", "metadata:\n  status: archived # was: 'beta'\n"),
     ],
+    ids=["no metadata", "other keys", "braces", "own status in braces", "empty braces", "own status"],
 )
 def test_a_status_is_the_smallest_edit_and_restore_undoes_it(before, after, newline):
     old, new = (skill_md(more=more).replace("\n", newline).encode() for more in (before, after))
@@ -262,7 +274,7 @@ def test_the_shell_shows_counts_and_survives_mistakes(library):
     assert "no skill is named `gone`" in done.err
 
 
-@pytest.mark.parametrize("as_json", [False, True])
+@pytest.mark.parametrize("as_json", [False, True], ids=["text", "JSON"])
 def test_a_harness_session(library, as_json):
     def send(kind, key, text):
         message = json.dumps({"session_id": "s1", key: text}) if as_json else text

@@ -5,6 +5,7 @@ import os
 from guard.config.loader import Loader
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
+from guard.library.find import index_file, is_present
 from guard.repo.git import Repo
 
 
@@ -13,14 +14,15 @@ class Home:
 
     def __init__(self, repo: Repo | None, loader: Loader, db: str | None = None) -> None:
         self.loader = loader
-        self.repo, self.is_named = repo, db is not None
+        self.repo = repo
+        self.is_named = db is not None
         self.root = repo.root if repo else os.path.realpath(".")
         if db is not None:
             self.index = os.path.realpath(db)
             self.usage = self.index + ".usage"
             self.base = os.path.dirname(self.index)
         elif repo:
-            self.index = os.path.join(repo.git_dir, "guard", "index.db")
+            self.index = index_file(repo)
             self.usage = os.path.join(repo.common_dir, "guard", "usage.db")
             self.base = repo.root
         else:
@@ -28,12 +30,13 @@ class Home:
 
     @property
     def has_index(self) -> bool:
-        """A build that failed leaves an empty file."""
-        return os.path.isfile(self.index) and os.path.getsize(self.index) > 0
+        return is_present(self.index)
 
     def stored(self, absolute: str) -> str:
         relative = relative_to(self.base, absolute)
-        return absolute.replace(os.sep, "/") if relative is None else relative
+        if relative is None:
+            return absolute.replace(os.sep, "/")
+        return relative
 
     def absolute(self, stored: str) -> str:
         return os.path.normpath(os.path.join(self.base, stored))
@@ -43,4 +46,6 @@ class Home:
         if self.base == self.root:
             return stored or "."
         relative = relative_to(self.root, self.absolute(stored))
-        return self.absolute(stored) if relative is None else relative or "."
+        if relative is None:
+            return self.absolute(stored)
+        return relative or "."

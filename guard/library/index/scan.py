@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import time
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -12,10 +11,10 @@ from guard.config.model import Config
 from guard.core.console import warn, with_progress
 from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
-from guard.core.text import one_line, well_formed
+from guard.library.index.disk import UNSETTLED, revision_of, signature
 from guard.library.index.home import Home
-from guard.library.index.store import Row, Searchable, Seen, Store
-from guard.library.states import ARCHIVED, DEPRECATED, INDEXED, REGISTERED
+from guard.library.index.store import Row, Seen, Store
+from guard.library.index.terms import Searchable
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.disk import Folder, OnDisk
@@ -24,9 +23,6 @@ from guard.repo.snapshots.worktree import WorkTree, work_tree
 from guard.skills.digests import digests
 from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
 
-# A file written this recently could be written again without its times changing.
-_SETTLED_NS = 2_000_000_000
-
 
 class Difference(NamedTuple):
     old: Row | None
@@ -34,35 +30,25 @@ class Difference(NamedTuple):
     text: Searchable | None = None
 
 
-def revision_of(data: bytes | None) -> str:
-    return "" if data is None else hashlib.sha256(data).hexdigest()
+class _Suspect(NamedTuple):
+    """A skill that has to be read to tell whether it changed."""
 
-
-def read_skill(home: Home, row: Row) -> bytes | None:
-    """The SKILL.md as it is on disk now, unless a link would lead out of its repository or library."""
-    path = file_inside(home.absolute(row.source), os.path.join(home.absolute(row.path), SKILL_FILE))
-    try:
-        return read_limited(path, MAX_SIZE) if path else None
-    except OSError:
-        return None
-
-
-def signature(path: str) -> str | None:
-    """What changes whenever the file does: "" if that cannot be told yet, and None if there is no file."""
-    try:
-        stat = os.stat(path)
-    except OSError:
-        return None
-    settled = time.time_ns() - stat.st_ctime_ns > _SETTLED_NS
-    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}" if settled else ""
+    entry: Entry
+    path: str
+    now: Seen
 
 
 def open_tree(home: Home, source: str) -> OnDisk:
     root = home.absolute(source)
     if home.repo and root == home.repo.root:
         return work_tree(home.repo)
-    repo = os.path.exists(os.path.join(root, ".git")) and Repo.find(root, foreign=True)
-    return WorkTree(repo) if repo else Folder(root, [""] if os.path.isdir(root) else [])
+    if not os.path.isdir(root):
+        return Folder(root, walked=[])
+    if os.path.exists(os.path.join(root, ".git")):
+        repo = Repo.find(root, foreign=True)
+        if repo:
+            return WorkTree(repo)
+    return Folder(root)
 
 
 class Scan:
@@ -71,15 +57,18 @@ class Scan:
     def __init__(
         self, store: Store | None, source: str, tree: OnDisk, loader: Loader, folders: Iterable[str] | None = None
     ) -> None:
-        self.store, self.source, self.tree, self.loader = store, source, tree, loader
-        tree.skips_unreadable = True
-        self.folders = None if folders is None else sorted(folders)
+        self.source = source
+        self.tree = tree
         self.stamp = ""  # stands for all of the source's files, where that is known
+        self._store = store
+        self._loader = loader
+        self._folders = None if folders is None else sorted(folders)
+        tree.skips_unreadable = True
 
     @cached_property
     def skills(self) -> Skills:
         try:
-            return Skills(self.tree, self.loader.load(self.tree))
+            return Skills(self.tree, self._loader.load(self.tree))
         except UsageError as error:
             if not self.source:
                 raise
@@ -87,71 +76,87 @@ class Scan:
             return Skills(self.tree, Config())
 
     def __iter__(self) -> Iterator[Difference]:
-        store, source = self.store, self.source
-        paths = None if self.folders is None else [join(source, folder) for folder in self.folders]
-        seen = store.seen(source, paths) if store else {}
-        # Done before the tree is first used, since git is still listing it.
-        start = len(source) + bool(source)
-        stats = {path: signature(f"{self.tree.root}/{path[start:]}/{SKILL_FILE}") for path in seen}
-        self.stamp = self._stamp() if paths is None else ""
-        is_known = bool(store and self.stamp and self.stamp == store.stamp(source))
-        if is_known and all(stat and stat == seen[path].stat for path, stat in stats.items()):
+        seen = self._seen()
+        stats = {path: signature(self._file_of(path)) for path in seen}  # while git is still listing the tree
+        if self._folders is None:
+            self.stamp = self._stamp()
+        if self._has_same_stamp() and all(stat and stat == seen[path].stat for path, stat in stats.items()):
             return
-        chosen = self.skills.among(self.folders)
-        todo = []
-        for folder, (_, files) in digests(self.skills, chosen).items():
-            path, file = join(source, folder), f"{self.tree.root}/{chosen[folder].path}"
-            stat = stats[path] if path in stats else signature(file)
-            if stat is None and not os.path.islink(file):
-                self.stamp = ""  # outside a sparse checkout; it can appear without the listing changing
-            elif seen.pop(path, None) != (stat, files) or not stat:
-                todo.append((chosen[folder], path, Seen(stat or "", files)))
+        present = self._present(stats)
         for path in seen:
-            yield Difference(store.row(path) if store else None, None)
-        for entry, path, now in with_progress(todo, "Reading skills"):
-            yield self._examine(entry, path, now)
+            if path not in present:
+                yield Difference(self._row(path), None)
+        suspects = [each for each in present.values() if not each.now.stat or each.now != seen.get(each.path)]
+        for suspect in with_progress(suspects, "Reading skills"):
+            yield self._examine(suspect)
+
+    def _seen(self) -> dict[str, Seen]:
+        if not self._store:
+            return {}
+        if self._folders is None:
+            return self._store.seen(self.source)
+        return self._store.seen_at(self.source, [join(self.source, folder) for folder in self._folders])
+
+    def _row(self, path: str) -> Row | None:
+        if not self._store:
+            return None
+        return self._store.row(path)
+
+    def _file_of(self, path: str) -> str:
+        return f"{self.tree.root}/{path.removeprefix(self.source)}/{SKILL_FILE}"
 
     def _stamp(self) -> str:
         if not isinstance(self.tree, WorkTree):
             return ""
         digest = hashlib.sha1(self.tree.index.listing.raw)
         for path, entry in self.tree.unstaged.items():
-            if (stat := entry and signature(os.path.join(self.tree.root, path))) == "" or (entry and not entry.is_file):
-                return ""
+            stat = None
+            if entry:
+                stat = signature(os.path.join(self.tree.root, path))
+                if stat == UNSETTLED or not entry.is_file:
+                    return ""
             digest.update(ascii((path, stat)).encode())
         return digest.hexdigest()
 
+    def _has_same_stamp(self) -> bool:
+        return bool(self._store and self.stamp and self.stamp == self._store.stamp(self.source))
+
+    def _present(self, stats: dict[str, str | None]) -> dict[str, _Suspect]:
+        chosen = self.skills.among(self._folders)
+        present = {}
+        for folder, (_, files) in digests(self.skills, chosen).items():
+            path = join(self.source, folder)
+            file = self._file_of(path)
+            stat = stats.get(path) or signature(file)
+            if stat is None and not os.path.islink(file):
+                self.stamp = ""  # outside a sparse checkout; it can appear without the listing changing
+            else:
+                present[path] = _Suspect(chosen[folder], path, Seen(stat or UNSETTLED, files))
+        return present
+
     def _read(self, entry: Entry) -> tuple[bytes | None, str]:
         """The bytes, or why there are none."""
-        path: str | None = os.path.join(self.tree.root, entry.path)
-        if path and (entry.mode == LINK or os.path.islink(path)):
-            path = file_inside(self.tree.root, entry.path)
+        path = os.path.join(self.tree.root, entry.path)
+        if entry.mode == LINK or os.path.islink(path):
+            target = file_inside(self.tree.root, entry.path)
+            if not target:
+                return None, "it links to no file of its library"
+            path = target
         try:
-            return (read_limited(path, MAX_SIZE), "") if path else (None, "it links to no file of its library")
+            return read_limited(path, MAX_SIZE), ""
         except OSError as error:
             return None, reason(error)
 
-    def _examine(self, entry: Entry, path: str, now: Seen) -> Difference:
-        old = self.store.row(path) if self.store else None
-        if old and old.source != self.source and len(old.source) < len(self.source):
+    def _examine(self, suspect: _Suspect) -> Difference:
+        entry, path, now = suspect
+        old = self._row(path)
+        if old and len(old.source) < len(self.source):
             return Difference(old, old)  # it belongs to the wider of two sources that overlap
         data, trouble = self._read(entry)
         revision = revision_of(data)
         if old and old.revision == revision:
             return Difference(old, old._replace(source=self.source, stat=now.stat, files=now.files))
-        from guard.library.index.terms import parts
-        from guard.skills.reading.frontmatter import SkillFile
+        from guard.library.index.describe import describe  # the YAML parser, which a search does without
 
-        file = SkillFile(data)
-        folder = base_name(path) or os.path.basename(self.tree.root)
-        name = file.name or well_formed(folder)
-        description = one_line(file.text("description"))
-        problem = trouble or file.unloadable or ""
-        marked = (file.status or "").upper()
-        state = REGISTERED if problem else marked if marked in (DEPRECATED, ARCHIVED) else INDEXED
-        row = Row(
-            path, self.source, now.stat, revision, now.files, name, state, problem, file.name or "",
-            file.description_digest, file.granted_tools, description,
-        )  # fmt: skip
-        text = None if problem else Searchable(*parts(name, f"{description} {file.text('when_to_use')}", file.body))
-        return Difference(old, row, text)
+        described, text = describe(data, base_name(path) or os.path.basename(self.tree.root), trouble)
+        return Difference(old, Row(path, self.source, now.stat, revision, now.files, *described), text)

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from guard.core import database
 from guard.core.text import decode, encode
+from guard.library.index.terms import Searchable
+from guard.library.states import ACTIVE, INDEXED
+from guard.library.usage import Revision
 
 _APPLICATION = 0x67756172  # "guar"
 _VERSION = 1  # also stands for what `terms` makes of a text
@@ -28,7 +31,16 @@ _SCHEMA = (
 )
 # bm25 gives no weight to a word that half of the rows hold, which in a library of three skills is nearly every word.
 # A few rows of ordinary length, made of a character that no query has, keep small libraries ranked sensibly.
-_FILLER_ROWS, _FILLER = 20, "\ue000 "
+_FILLER_ROWS = 20
+_FILLER = "\ue000 "
+
+
+class Identity(NamedTuple):
+    """The same for identical copies."""
+
+    name: str
+    revision: str
+    files: str
 
 
 class Row(NamedTuple):
@@ -46,9 +58,19 @@ class Row(NamedTuple):
     description: str
 
     @property
-    def identity(self) -> tuple[str, str, str]:
-        """The same for identical copies."""
-        return self.name, self.revision, self.files
+    def identity(self) -> Identity:
+        return Identity(self.name, self.revision, self.files)
+
+    @property
+    def revision_id(self) -> str:
+        """As users see it."""
+        return self.revision[:16]
+
+    def state_given(self, active: set[Revision]) -> str:
+        """Of a skill that is on disk as it was indexed."""
+        if self.state == INDEXED and Revision(self.name, self.revision) in active:
+            return ACTIVE
+        return self.state
 
 
 class Seen(NamedTuple):
@@ -58,14 +80,8 @@ class Seen(NamedTuple):
     files: str
 
 
-class Searchable(NamedTuple):
-    name: str
-    summary: str
-    lead: str  # the start of the body, where a skill says what it is for
-    text: str
-
-
 COLUMNS = ", ".join(f"skills.{column}" for column in Row._fields)
+_INSERT = f"INSERT INTO skills VALUES (NULL{', ?' * len(Row._fields)})"
 
 
 def to_row(values: Iterable[Any]) -> Row:
@@ -74,24 +90,25 @@ def to_row(values: Iterable[Any]) -> Row:
 
 
 class Store:
-    def __init__(self, path: str, patience: float = database.PATIENCE) -> None:
-        self.db = database.connect(path, patience)
-        self.is_memory = path == database.MEMORY
+    def __init__(self, db: sqlite3.Connection | str, is_named: bool = True) -> None:
+        self.db = database.connect(db, database.PATIENCE) if isinstance(db, str) else db
+        self._is_named = is_named
 
     def close(self) -> None:
         self.db.close()
 
     def is_built(self) -> bool:
         """The tables are made in the transaction that fills them, so an index that exists is whole."""
-        query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
-        application, version, tables = self.db.execute(
-            query + " FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if tables and application != _APPLICATION:
+        columns = "application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+        query = f"SELECT {columns} FROM pragma_application_id, pragma_user_version"
+        [(application, version, tables)] = self.db.execute(query)
+        if not tables:
+            return False
+        if application != _APPLICATION and self._is_named:
             raise ForeignError("it is another program's database")
-        if tables and version != _VERSION:
-            raise sqlite3.DatabaseError("it was built by another version of guard")
-        return bool(tables)
+        if application != _APPLICATION or version != _VERSION:
+            raise database.DamagedError("it was not built by this version of guard")
+        return True
 
     def create(self) -> None:
         for statement in _SCHEMA:
@@ -99,41 +116,54 @@ class Store:
         for number in range(_FILLER_ROWS):
             self._add_text(-1 - number, Searchable(_FILLER * 2, _FILLER * 30, "", _FILLER * 500))
 
-    def rows(self, condition: str = "1", *values: object) -> list[Row]:
+    def count(self) -> int:
+        [(number,)] = self.db.execute("SELECT count(*) FROM skills")
+        return int(number)
+
+    def _where(self, condition: str, *values: object) -> list[Row]:
         query = f"SELECT {COLUMNS} FROM skills WHERE {condition} ORDER BY path"
-        return list(map(to_row, self.db.execute(query, values)))
+        return [to_row(row) for row in self.db.execute(query, values)]
+
+    def rows(self) -> list[Row]:
+        return self._where("1")
+
+    def broken(self) -> list[Row]:
+        return self._where("state = 'REGISTERED'")
+
+    def named(self, name: str) -> list[Row]:
+        return self._where("name = ?", name)
 
     def row(self, path: str) -> Row | None:
-        return next(iter(self.rows("path = ?", encode(path))), None)
+        return next(iter(self._where("path = ?", encode(path))), None)
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self.db.execute("SELECT name FROM skills")]
 
     def is_ambiguous(self, name: str) -> bool:
-        query = "SELECT count(DISTINCT revision || files) > 1 FROM skills WHERE name = ?"
-        return bool(self.db.execute(query, [name]).fetchone()[0])
+        [(kinds,)] = self.db.execute("SELECT count(DISTINCT revision || files) FROM skills WHERE name = ?", [name])
+        return bool(kinds > 1)
 
-    def seen(self, source: str, paths: Iterable[str] | None = None) -> dict[str, Seen]:
-        query = "SELECT path, stat, files FROM skills WHERE source = ?"
-        found: Iterable[Any] = (
-            self.db.execute(query, [encode(source)])
-            if paths is None
-            else (
-                row
-                for path in paths
-                for row in self.db.execute(query + " AND path = ?", [encode(source), encode(path)])
-            )
-        )
+    def seen(self, source: str) -> dict[str, Seen]:
+        found = self.db.execute("SELECT path, stat, files FROM skills WHERE source = ?", [encode(source)])
         return {decode(path): Seen(stat, files) for path, stat, files in found}
+
+    def seen_at(self, source: str, paths: Iterable[str]) -> dict[str, Seen]:
+        rows = filter(None, map(self.row, paths))
+        return {row.path: Seen(row.stat, row.files) for row in rows if row.source == source}
 
     def sources(self) -> list[str]:
         return [decode(source) for (source,) in self.db.execute("SELECT source FROM stamps")]
 
     def stamp(self, source: str) -> str | None:
-        found = self.db.execute("SELECT stamp FROM stamps WHERE source = ?", [encode(source)]).fetchone()
-        return found[0] if found else None
+        for (stamp,) in self.db.execute("SELECT stamp FROM stamps WHERE source = ?", [encode(source)]):
+            return str(stamp)
+        return None
 
-    def set_stamp(self, source: str, stamp: str | None) -> None:
+    def set_stamp(self, source: str, stamp: str) -> None:
+        self.db.execute("INSERT OR REPLACE INTO stamps VALUES (?, ?)", [encode(source), stamp])
+
+    def remove_source(self, source: str) -> None:
         self.db.execute("DELETE FROM stamps WHERE source = ?", [encode(source)])
-        if stamp is not None:
-            self.db.execute("INSERT INTO stamps VALUES (?, ?)", [encode(source), stamp])
 
     def refresh(self, row: Row) -> None:
         """For a skill whose SKILL.md has the bytes that were indexed."""
@@ -141,8 +171,8 @@ class Store:
         self.db.execute(query, [encode(row.source), row.stat, row.files, encode(row.path)])
 
     def add(self, row: Row, text: Searchable | None) -> None:
-        query = f"INSERT INTO skills VALUES (NULL{', ?' * len(row)})"
-        number = self.db.execute(query, [encode(row.path), encode(row.source), *row[2:]]).lastrowid
+        path, source, *rest = row
+        number = self.db.execute(_INSERT, [encode(path), encode(source), *rest]).lastrowid
         if text and number:
             self._add_text(number, text)
 
@@ -158,4 +188,4 @@ class Store:
 
 
 class ForeignError(Exception):
-    """The file is some other program's database."""
+    """The file that the user named is some other program's database."""

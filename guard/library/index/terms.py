@@ -12,6 +12,8 @@ _UNSPACED = (
 _UNSPACED_LEAD_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed"
 # The tokenizer would leave a single letter, or a common word, of these.
 _SYMBOLS = {"c#": "csharp", "f#": "fsharp", "c++": "cpp", ".net": "dotnet"}
+_SYMBOL = r"(?i)\b[cf]#|\bc\+\+|(?<![a-z]{4})\.net\b"
+_MAX_QUERY = 20_000  # characters
 _LEAD = 1200  # characters
 _MAX_WORDS = 64
 _STOP_WORDS = frozenset(
@@ -23,19 +25,32 @@ _STOP_WORDS = frozenset(
 )
 
 
+class Searchable(NamedTuple):
+    name: str
+    summary: str
+    lead: str  # the start of the body, where a skill says what it is for
+    text: str
+
+
 class Query(NamedTuple):
+    text: str
     words: list[str]
     phrases: list[str]  # neighbouring words
 
 
 def _pairs(run: re.Match[str]) -> str:
     """The last character also stands alone, so that each one starts a token."""
-    return " " + " ".join(run[0][at : at + 2] for at in range(len(run[0]))) + " "
+    text = run[0]
+    pairs = " ".join(text[at : at + 2] for at in range(len(text)))
+    return f" {pairs} "
 
 
 def _may_be_unspaced(text: str) -> bool:
     """Far quicker than the regular expression, which matters for 20 MB of bodies."""
-    return not text.isascii() and any(map(text.encode(errors="ignore").__contains__, _UNSPACED_LEAD_BYTES))
+    if text.isascii():
+        return False
+    encoded = text.encode(errors="ignore")
+    return any(byte in encoded for byte in _UNSPACED_LEAD_BYTES)
 
 
 def _folded(text: str) -> str:
@@ -43,44 +58,64 @@ def _folded(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     lowered = text.lower()
     if any(symbol in lowered for symbol in _SYMBOLS):
-        return re.sub(
-            r"(?i)\b[cf]#|\bc\+\+|(?<![a-z]{4})\.net\b", lambda found: f" {_SYMBOLS[found[0].lower()]} ", text
-        )
+        return re.sub(_SYMBOL, lambda found: f" {_SYMBOLS[found[0].lower()]} ", text)
     return text
 
 
 def _spaced(text: str) -> str:
-    return re.sub(_UNSPACED, _pairs, unicodedata.normalize("NFC", text)) if _may_be_unspaced(text) else text
+    if not _may_be_unspaced(text):
+        return text
+    return re.sub(_UNSPACED, _pairs, unicodedata.normalize("NFC", text))
 
 
-def parts(name: str, summary: str, body: str) -> list[str]:
-    """The name, the summary, the body's lead and its rest. Folding the rest would slow a build by a tenth."""
+def searchable(name: str, summary: str, body: str) -> Searchable:
+    """What follows the lead is not folded, which would slow a build by a tenth."""
     cut = body.find("\n", _LEAD) + 1 or len(body)
-    return [*(_spaced(_folded(text)) for text in (name, summary, body[:cut])), _spaced(body[cut:])]
+    return Searchable(
+        name=_spaced(_folded(name)),
+        summary=_spaced(_folded(summary)),
+        lead=_spaced(_folded(body[:cut])),
+        text=_spaced(body[cut:]),
+    )
 
 
 def is_unspaced(word: str) -> bool:
     return _may_be_unspaced(word) and bool(re.match(_UNSPACED, word))
 
 
-def parse(query: str) -> Query:
-    text = _folded(query[:20_000])
-    tokens: list[str] = []
-    if _may_be_unspaced(text):
-        for index, part in enumerate(re.split(f"({_UNSPACED})", text)):
-            tokens += [part[at : at + 2] for at in range(max(len(part) - 1, 1))] if index % 2 else _words(part)
-    else:
-        tokens = _words(text)
-    words = list(dict.fromkeys([word for word in tokens if word not in _STOP_WORDS] or tokens))
+def parse(text: str) -> Query:
+    tokens = _tokens(_folded(text[:_MAX_QUERY]))
+    telling = [token for token in tokens if token not in _STOP_WORDS]
+    words = list(dict.fromkeys(telling or tokens))
     if len(words) > _MAX_WORDS:  # a long prompt says what it wants at its start or its end
         words = words[: _MAX_WORDS * 3 // 4] + words[-_MAX_WORDS // 4 :]
     kept = set(words)
-    phrases = (f"{one} {other}" for one, other in pairwise(tokens) if {one, other} <= kept)
-    return Query(words, list(dict.fromkeys(phrases))[:_MAX_WORDS])
+    phrases = dict.fromkeys(f"{one} {other}" for one, other in pairwise(tokens) if one in kept and other in kept)
+    return Query(text, words, list(phrases)[:_MAX_WORDS])
+
+
+def _tokens(text: str) -> list[str]:
+    if not _may_be_unspaced(text):
+        return _words(text)
+    tokens = []
+    for part in re.split(f"({_UNSPACED})", text):
+        if not is_unspaced(part):
+            tokens += _words(part)
+        elif len(part) == 1:
+            tokens.append(part)
+        else:
+            tokens += map("".join, pairwise(part))
+    return tokens
 
 
 def _words(text: str) -> list[str]:
     """Split as the index's tokenizer splits, with marks inside words."""
     text = text.lower()
-    marks = "".join(char for char in set(text) if unicodedata.category(char) in ("Mc", "Mn") and char < "\ufe00")
-    return re.findall(rf"[^\W_](?:[^\W_]|[{marks}])*" if marks else r"[^\W_]+", text)
+    marks = "".join(filter(_is_mark, set(text)))
+    if marks:
+        return re.findall(rf"[^\W_](?:[^\W_]|[{marks}])*", text)
+    return re.findall(r"[^\W_]+", text)
+
+
+def _is_mark(char: str) -> bool:
+    return unicodedata.category(char) in ("Mc", "Mn") and char < "\ufe00"

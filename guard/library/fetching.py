@@ -1,0 +1,83 @@
+"""Finding the skill that an id or a path names, and loading it."""
+
+import os
+
+from guard.core.errors import RefusedError
+from guard.core.text import nearest, quoted, some, well_formed
+from guard.library.errors import UnknownSkillError
+from guard.library.index import terms
+from guard.library.index.disk import read_skill, revision_of
+from guard.library.index.home import Home
+from guard.library.index.indexer import Indexer
+from guard.library.index.store import Row, Store
+from guard.library.records import Fetched, as_path
+from guard.library.states import ACTIVE, ARCHIVED, INDEXED, REGISTERED
+from guard.library.usage import Revision
+from guard.skills.find import SKILL_FILE
+
+_SHORTEST_REVISION = 4
+
+
+def copies_of(indexer: Indexer, name: str) -> list[Row]:
+    """The skill that an id or a folder's path names, with its identical copies."""
+    return indexer.read(lambda store: _look_up(indexer.home, store, name))
+
+
+def _look_up(home: Home, store: Store, name: str) -> list[Row]:
+    namesakes = store.named(well_formed(name))
+    if len({row.identity for row in namesakes}) == 1:
+        return namesakes
+    if not namesakes or "/" in name:
+        row = _at_path(home, store, name)
+        if row:
+            return [row]
+    if namesakes:
+        paths = [as_path(home.shown(row.path)) for row in namesakes]
+        raise RefusedError(f"{quoted(name)} names skills that differ; give one of these paths: {some(paths, 50)}")
+    advice = "search for it, or run `guard skills index` if it is new"
+    close = nearest(name, store.names(), 0.8)
+    if close:
+        advice = f"did you mean {quoted(close)}?"
+    raise UnknownSkillError(f"no skill is named {quoted(name)}; {advice}")
+
+
+def _at_path(home: Home, store: Store, path: str) -> Row | None:
+    if not path or "\0" in path:
+        return None
+    if os.path.basename(path) == SKILL_FILE:
+        path = os.path.dirname(path)
+    for start in (home.root, os.getcwd()):
+        for resolve in (os.path.normpath, os.path.realpath):
+            row = store.row(home.stored(resolve(os.path.join(start, path))))
+            if row:
+                return row
+    return None
+
+
+def fetch(indexer: Indexer, name: str, revision: str | None, include_archived: bool, context: str) -> Fetched:
+    copies = copies_of(indexer, name)
+    _refuse_unwanted(copies[0], name, revision, include_archived)
+    indexed = Revision(copies[0].name, copies[0].revision)
+    for row in copies:
+        data = read_skill(indexer.home, row)
+        if data is None or revision_of(data) != row.revision:
+            continue
+        becomes_active = row.state == INDEXED
+        with indexer.optional_usage() as usage:
+            usage.fetched(indexed, becomes_active, context, terms.parse(context).words)
+        state = ACTIVE if becomes_active else row.state
+        return Fetched(row.name, state, indexer.home.shown(row.path), row.revision_id, data.decode())
+    with indexer.optional_usage() as usage:
+        usage.mark_stale([indexed])
+    raise RefusedError(f"{quoted(name)} is STALE: it changed on disk since it was indexed; run `guard skills index`")
+
+
+def _refuse_unwanted(row: Row, name: str, revision: str | None, include_archived: bool) -> None:
+    if row.state == REGISTERED:
+        raise RefusedError(f"{quoted(name)} cannot be loaded: {row.problem}")
+    if row.state == ARCHIVED and not include_archived:
+        raise RefusedError(f"{quoted(name)} is archived; pass --include-archived to fetch it anyway")
+    if revision is None:
+        return
+    if len(revision) < _SHORTEST_REVISION or not row.revision.startswith(revision):
+        raise RefusedError(f"{quoted(name)} is at revision {row.revision_id}, not {quoted(revision)}")

@@ -1,0 +1,53 @@
+"""Telling whether a SKILL.md on disk is still the one that was indexed."""
+
+import hashlib
+import os
+import time
+
+from guard.core.files import file_inside, read_limited
+from guard.library.index.home import Home
+from guard.library.index.store import Row
+from guard.skills.find import MAX_SIZE, SKILL_FILE
+
+UNSETTLED = ""  # the signature of a file that could be written again without its times changing
+_SETTLED_NS = 2_000_000_000
+
+
+def revision_of(data: bytes | None) -> str:
+    if data is None:
+        return ""
+    return hashlib.sha256(data).hexdigest()
+
+
+def read_skill(home: Home, row: Row) -> bytes | None:
+    """The SKILL.md as it is on disk now, unless a link would lead out of its repository or library."""
+    path = file_inside(home.absolute(row.source), os.path.join(home.absolute(row.path), SKILL_FILE))
+    if not path:
+        return None
+    try:
+        return read_limited(path, MAX_SIZE)
+    except OSError:
+        return None
+
+
+def signature(path: str) -> str | None:
+    """What changes whenever the file does, or None if there is no file."""
+    try:
+        stat = os.stat(path)
+    except OSError:
+        return None
+    if time.time_ns() - stat.st_ctime_ns <= _SETTLED_NS:
+        return UNSETTLED
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
+
+
+def is_fresh(home: Home, row: Row) -> bool:
+    return revision_of(read_skill(home, row)) == row.revision
+
+
+def is_unchanged(home: Home, row: Row) -> bool:
+    """Like `is_fresh`, without reading a whole library."""
+    stat = signature(os.path.join(home.base, row.path, SKILL_FILE))
+    if stat and stat == row.stat:
+        return True
+    return is_fresh(home, row)
