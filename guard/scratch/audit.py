@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
-from guard.config.model import Config
+from guard.config.loader import Loader
+from guard.config.model import NAME, Config
 from guard.core.text import shell_word
 from guard.repo.git import Repo
 from guard.repo.history.archive import Archive
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.repo.snapshots.worktree import WorkTree
 
 
 class Leak(NamedTuple):
@@ -13,31 +16,50 @@ class Leak(NamedTuple):
     commit: str
     author: str
     date: str
-    on_remote: bool | None
+    on_remote: bool | None  # None where tracking refs cannot tell
     ref: str
 
 
-def audit(repo: Repo, config: Config) -> list[Leak]:
+class Audit(NamedTuple):
+    leaks: list[Leak]
+    steps: list[str]  # that remove them all
+
+
+def audit_of(repo: Repo, loader: Loader) -> Audit:
+    if repo.bare:
+        config = loader.load(Snapshot.of_commit(repo, repo.head or repo.empty_tree))
+    else:
+        config = loader.load(WorkTree(repo, [NAME]))
+    leaks = _leaks(repo, config)
+    return Audit(leaks, _steps(leaks, config))
+
+
+def _leaks(repo: Repo, config: Config) -> list[Leak]:
     archive = Archive(repo)
-    found = [change for change in (*archive.brought(), *archive.tagged_trees()) if config.scratch_root(change.path)]
-    commits = archive.describe({change.commit for change in found})
-    refs = archive.names(list(commits))
-    return [Leak(change.path, change.commit, *commits[change.commit], refs[change.commit]) for change in found]
+    changes = (*archive.brought(), *archive.tagged_trees())
+    found = [change for change in changes if config.scratch_root(change.path)]
+    origins = archive.origins({change.commit for change in found})
+    return [Leak(change.path, change.commit, **origins[change.commit]._asdict()) for change in found]
 
 
-def steps(leaks: list[Leak], config: Config) -> list[str]:
+def _steps(leaks: list[Leak], config: Config) -> list[str]:
+    if not leaks:
+        return []
     roots = sorted({config.scratch_root(leak.path) or leak.path for leak in leaks})
-    paths = " ".join(f"--path {shell_word(root)}" for root in roots)
-    published = any(leak.on_remote is not False for leak in leaks)
-    todo = [
-        "Treat the files that a remote has as read by others, and rotate any secret in them." * published,
-        "Where only a backup or a stash holds it, such as `original/...`, deleting that ref is enough."
-        * any(leak.ref.startswith(("original/", "stash")) for leak in leaks),
-        "Copy the scratch that you still need out of the repository: rewriting removes it from disk too.",
-        "Install git-filter-repo, and work in a fresh `git clone --mirror` of the remote." if published else
-        "Install git-filter-repo, and back up the repository.",
-        f"Run `git filter-repo --invert-paths {paths}{'' if published else ' --force'}`.",
-        "Force-push every branch and tag, and have everyone clone again." * published,
-        "Run `guard init --gitignore`, so that it does not happen again.",
-    ]  # fmt: skip
-    return list(filter(None, todo))
+    rewrite = "git filter-repo --invert-paths " + " ".join(f"--path {shell_word(root)}" for root in roots)
+    is_published = any(leak.on_remote is not False for leak in leaks)
+    todo = []
+    if is_published:
+        todo.append("Treat the files that a remote has as read by others, and rotate any secret in them.")
+    if any(leak.ref.startswith(("original/", "stash")) for leak in leaks):
+        todo.append("Where only a backup or a stash holds it, such as `original/...`, deleting that ref is enough.")
+    todo.append("Copy the scratch that you still need out of the repository: rewriting removes it from disk too.")
+    if is_published:
+        todo.append("Install git-filter-repo, and work in a fresh `git clone --mirror` of the remote.")
+        todo.append(f"Run `{rewrite}`.")
+        todo.append("Force-push every branch and tag, and have everyone clone again.")
+    else:
+        todo.append("Install git-filter-repo, and back up the repository.")
+        todo.append(f"Run `{rewrite} --force`.")
+    todo.append("Run `guard init --gitignore`, so that it does not happen again.")
+    return todo

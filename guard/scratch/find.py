@@ -11,6 +11,11 @@ def needles(config: Config) -> list[str]:
     return [max(re.split(r"[^ -~]", root.lower()), key=len) for root in config.all_scratch_roots]
 
 
+def may_name_scratch(data: bytes, sought: list[str]) -> bool:
+    lowered = data.lower()
+    return any(needle.encode() in lowered for needle in sought)
+
+
 def concerns(context: Context) -> bool:
     """Any scope can hold scratch, and looking for it needs no parser."""
     return True

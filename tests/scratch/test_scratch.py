@@ -11,13 +11,13 @@ def commands(hint):
 @pytest.mark.parametrize(
     "path",
     [
-        NOTES,
-        "a b/.FRUGAL-fable/x",
-        "_site/.frugal-fable/x",
-        "[x]*/.frugal-fable",
-        "it's\n\udcff/.frugal-fable/x",
-        "a/.Süper/x",
-        "tmp/Agents/x",
+        pytest.param(NOTES, id="at the top"),
+        pytest.param("a b/.FRUGAL-fable/x", id="a space, and another letter case"),
+        pytest.param("_site/.frugal-fable/x", id="a first letter that a pathspec takes for magic"),
+        pytest.param("[x]*/.frugal-fable", id="a file, under a folder that looks like a pattern"),
+        pytest.param("it's\n\udcff/.frugal-fable/x", id="a quote, a newline and a byte that is not UTF-8"),
+        pytest.param("a/.Süper/x", id="a configured root with an accent"),
+        pytest.param("tmp/Agents/x", id="a configured root of two segments"),
     ],
 )
 def test_the_printed_remedy_works_from_any_folder_and_keeps_the_file(repo, path):
@@ -139,7 +139,8 @@ def test_a_pull_from_a_url_is_not_refused_for_old_faults(repo, how):
     repo.save({"a.txt": ""})
     repo.guard("install")
     said = repo.call("git", "pull", "--no-rebase", how, "../clone", "main").all
-    said += repo.call("git", "commit", "-m", "squash").all if how == "--squash" else ""
+    if how == "--squash":
+        said += repo.call("git", "commit", "-m", "squash").all
     assert "scratch-leftover" in said and "earlier config" in said
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from guard.core.errors import GuardError
 from guard.core.text import decode
@@ -9,6 +11,15 @@ from guard.repo import porcelain
 from guard.repo.changes import RAW_DIFF, Change, parse_raw
 from guard.repo.git import Repo
 from guard.repo.history.commits import BROUGHT_PATHS, UNSHALLOW, shallow_commits
+
+
+class Origin(NamedTuple):
+    """Who made a commit, and where it is now."""
+
+    author: str
+    date: str
+    on_remote: bool | None
+    ref: str  # one that keeps it alive
 
 
 class Archive:
@@ -25,36 +36,51 @@ class Archive:
 
     def tagged_trees(self) -> Iterator[Change]:
         """The files of tags that point at a tree and not at a commit, each under its tree's id."""
-        form = "--format=%(objecttype) %(objectname)%0a%(*objecttype) %(*objectname)"
-        for line in decode(porcelain.run(self.repo, "for-each-ref", form)).split("\n"):
-            if line.startswith("tree "):
-                diff = porcelain.run(self.repo, "diff-tree", "-r", *RAW_DIFF, self.repo.empty_tree, line[5:])
-                yield from (change._replace(commit=line[5:]) for change in parse_raw(diff))
+        for line in self._lines("for-each-ref", "--format=%(objecttype) %(objectname)%0a%(*objecttype) %(*objectname)"):
+            kind, _, oid = line.partition(" ")
+            if kind == "tree":
+                diff = porcelain.run(self.repo, "diff-tree", "-r", *RAW_DIFF, self.repo.empty_tree, oid)
+                yield from (change._replace(commit=oid) for change in parse_raw(diff))
 
-    def describe(self, commits: set[str]) -> dict[str, tuple[str, str, bool | None]]:
-        """Each commit's author, its date, and whether a remote has it.
-
-        That is None where tracking refs cannot tell: they follow no tags, and a bare clone has none.
-        """
+    def origins(self, commits: set[str]) -> dict[str, Origin]:
         if not commits:
             return {}
-        has_remote = porcelain.run(self.repo, "remote").strip()
-        published = self._commits("--remotes")
-        unsure = self._commits("--all" if self.repo.bare else "--tags") if has_remote else set()
+        found = dict.fromkeys(commits, Origin("a tagged tree", "", None, "a tag"))
         log = ("rev-list", "--no-walk", "--encoding=UTF-8", "--format=%H%x00%an <%ae>%x00%aI", "--stdin")
-        lines = decode(porcelain.run(self.repo, *log, stdin="\n".join(commits).encode())).split("\n")
-        found: dict[str, tuple[str, str, bool | None]] = dict.fromkeys(commits, ("a tagged tree", "", None))
-        for commit, author, date in (line.split("\0") for line in lines if "\0" in line):
-            found[commit] = author, date, commit in published or (None if commit in unsure else False)
+        for line in self._lines(*log, stdin="\n".join(commits)):
+            if "\0" in line:
+                commit, author, date = line.split("\0")
+                found[commit] = Origin(author, date, self._is_on_remote(commit), self._refs.get(commit, "stash"))
         return found
 
-    def names(self, commits: list[str]) -> dict[str, str]:
-        """For each commit, one ref that keeps it alive."""
-        batches = (commits[at : at + 200] for at in range(0, len(commits), 200))
-        told = b"".join(porcelain.run(self.repo, "name-rev", "--name-only", *batch) for batch in batches)
-        return {
-            commit: re.split("[~^]", name)[0] for commit, name in zip(commits, decode(told).split("\n"), strict=False)
-        }
+    def _is_on_remote(self, commit: str) -> bool | None:
+        if commit in self._published:
+            return True
+        if commit in self._perhaps_published:
+            return None
+        return False
 
-    def _commits(self, refs: str) -> set[str]:
-        return set(decode(porcelain.run(self.repo, "rev-list", refs)).split())
+    @cached_property
+    def _published(self) -> set[str]:
+        return set(self._lines("rev-list", "--remotes"))
+
+    @cached_property
+    def _perhaps_published(self) -> set[str]:
+        """Tracking refs follow no tags, and a bare clone has none."""
+        if not self._lines("remote"):
+            return set()
+        if self.repo.bare:
+            return set(self._lines("rev-list", "--all"))
+        return set(self._lines("rev-list", "--tags"))
+
+    @cached_property
+    def _refs(self) -> dict[str, str]:
+        """For each commit that a ref holds, the nearest one."""
+        refs = {}
+        for line in self._lines("name-rev", "--all"):
+            commit, _, name = line.partition(" ")
+            refs[commit] = re.split("[~^]", name)[0]
+        return refs
+
+    def _lines(self, *args: str, stdin: str = "") -> list[str]:
+        return decode(porcelain.run(self.repo, *args, stdin=stdin.encode())).split("\n")[:-1]

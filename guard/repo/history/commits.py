@@ -1,7 +1,7 @@
 """The commits of a range or a push, and what they bring."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from guard.core.errors import GuardError, UsageError
@@ -19,21 +19,23 @@ class History:
     """The commits that lead to `tip` and that none of `known` has."""
 
     def __init__(self, repo: Repo, tip: str, known: Sequence[str]) -> None:
-        self.repo, self.tip = repo, tip
+        self.repo = repo
+        self.tip = tip
         self.at_worst: History | None = None  # of a push, if the remote has less than its tracking refs say
-        walk = repo.words(
-            "rev-list", "--boundary", "--topo-order", "--stdin", lines=[tip, *("^" + each for each in known)]
-        )
+        walk = repo.words("rev-list", "--boundary", "--topo-order", "--stdin", lines=between([tip], known))
         self.commits = [commit for commit in walk if commit[0] != "-"]
-        self._boundary = [commit[1:] for commit in walk if commit[0] == "-"] if walk else [tip]
+        self._boundary = [commit[1:] for commit in walk if commit[0] == "-"]
+        if not walk:
+            self._boundary = [tip]
 
     @classmethod
     def of_range(cls, repo: Repo, text: str) -> "History":
         ends = re.fullmatch(r"(.+?)\.\.\.?(.*)", text)
         if not ends:
             raise UsageError(f"--range takes A..B, such as origin/main..HEAD, not `{text}`")
-        # CI systems give zeros as the start of a new branch.
-        known = [] if re.fullmatch("0{40,}", ends[1]) else [_commit(repo, ends[1])]
+        known = []
+        if not re.fullmatch("0{40,}", ends[1]):  # CI systems give zeros as the start of a new branch
+            known = [_commit(repo, ends[1])]
         history = cls(repo, _commit(repo, ends[2] or "HEAD"), known)
         if known and not history.bases and shallow_commits(repo):
             raise GuardError(f"this shallow clone has no merge base for {text}. {UNSHALLOW}")
@@ -41,7 +43,8 @@ class History:
 
     def complete(self) -> "History":
         """Across a shallow boundary git answers without an error, but wrongly."""
-        if cut := shallow_commits(self.repo).intersection(self.commits):
+        cut = shallow_commits(self.repo).intersection(self.commits)
+        if cut:
             raise GuardError(f"the history before {min(cut)[:12]} is missing from this shallow clone. {UNSHALLOW}")
         return self
 
@@ -64,15 +67,23 @@ class History:
         """What the commits add or change, oldest first, if any of it may hold one of the lower-case `needles`."""
         output = self.repo.run(*BROUGHT_PATHS, lines=reversed(self.commits))
         lowered = output.lower()
-        return parse_raw(output if any(needle.encode() in lowered for needle in needles) else b"")
+        if any(needle.encode() in lowered for needle in needles):
+            yield from parse_raw(output)
 
-    def subjects(self, commits: Iterable[str]) -> dict[str, str]:
-        if not (wanted := list(commits)):
+    def subjects(self, commits: Collection[str]) -> dict[str, str]:
+        if not commits:
             return {}
-        lines = decode(
-            self.repo.run("rev-list", "--no-walk", "--pretty=oneline", "--encoding=UTF-8", "--stdin", lines=wanted)
-        ).split("\n")
-        return {commit: subject for commit, _, subject in (line.partition(" ") for line in lines)}
+        log = self.repo.run("rev-list", "--no-walk", "--pretty=oneline", "--encoding=UTF-8", "--stdin", lines=commits)
+        subjects = {}
+        for line in decode(log).split("\n")[:-1]:
+            commit, _, subject = line.partition(" ")
+            subjects[commit] = subject
+        return subjects
+
+
+def between(tips: Iterable[str], known: Iterable[str]) -> list[str]:
+    """The lines that ask `rev-list --stdin` for what leads to `tips` and not to `known`."""
+    return [*tips, *("^" + commit for commit in known)]
 
 
 def shallow_commits(repo: Repo) -> set[str]:
@@ -80,11 +91,15 @@ def shallow_commits(repo: Repo) -> set[str]:
 
 
 def _commit(repo: Repo, revision: str) -> str:
-    if commit := repo.commit(revision):
+    commit = repo.commit(revision)
+    if commit:
         return commit
-    remedy = UNSHALLOW if shallow_commits(repo) else "Check the name"
+    remedy = "Check the name"
+    if shallow_commits(repo):
+        remedy = UNSHALLOW
     if not re.search("[~^@]|^HEAD$", revision):
-        branch = revision.removeprefix("origin/")  # a single-branch clone keeps another branch only if told where
-        refspec = branch if branch == revision else f"{branch}:refs/remotes/{revision}"
+        refspec = revision.removeprefix("origin/")
+        if refspec != revision:  # a single-branch clone keeps another branch only if told where
+            refspec += f":refs/remotes/{revision}"
         remedy += f", and run `git fetch origin {shell_word(refspec)}`"
     raise GuardError(f"this clone has no commit `{revision}`. {remedy}")
