@@ -7,14 +7,13 @@ never make an entry stale. A cache that cannot be read or written is simply a ca
 import json
 import os
 import sqlite3
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
-import guard
 from guard.core import database
+from guard.core.stamp import code_stamp
 from guard.repo.git import Repo
 
 _MAX_ROWS = 200_000
@@ -24,14 +23,7 @@ _PATIENCE = 1  # seconds
 
 @cache
 def _table() -> str:
-    """Named after the installed code, since two commits of guard may share a version number."""
-    package = os.path.dirname(guard.__file__)
-    stamp = [guard.__version__]
-    for folder in (package, *(os.path.join(package, name) for name in ("core", "config", "skills"))):
-        for file in sorted(os.scandir(folder), key=lambda file: file.name):
-            if file.is_file():
-                stamp.append(f"{file.path} {file.stat().st_size} {file.stat().st_mtime_ns}")
-    return f"blobs_{zlib.crc32(ascii(stamp).encode()):x}"
+    return f"blobs_{code_stamp()}"
 
 
 class Cache:
@@ -55,31 +47,29 @@ class Cache:
             return {}
         pairs = f"group_concat(json_quote(oid) || ':' || {column})"
         query = f"SELECT {pairs} FROM {_table()} WHERE oid IN (SELECT value FROM json_each(?))"
-        with self._missing_on_trouble(), closing(database.connect(self._path, _PATIENCE)) as db:
+        with suppress(database.DatabaseError), database.opened(self._path, _PATIENCE, self._writable) as db:
             if _table() in _tables(db):
                 [(text,)] = db.execute(query, [json.dumps(list(oids))])
-                return dict(json.loads("{" + (text or "") + "}"))
+                return _decoded(text or "")
         return {}
 
     def store(self, rows: list[tuple[str, str, Any]]) -> None:
         """Each row is a blob's id, its label and its value."""
         if not self._path or not self._writable or not rows:
             return
-        with self._missing_on_trouble():
+        with suppress(database.DatabaseError):
             database.create_private(self._path)
-            with closing(database.connect(self._path, _PATIENCE)) as db:
+            with database.opened(self._path, _PATIENCE, discard_if_damaged=True) as db:
                 db.execute("PRAGMA synchronous = OFF")
                 with database.writing(db):
                     _insert(db, rows)
 
-    @contextmanager
-    def _missing_on_trouble(self) -> Iterator[None]:
-        try:
-            yield
-        except (*database.ERRORS, OSError, json.JSONDecodeError) as error:
-            is_ruined = isinstance(error, json.JSONDecodeError) or database.is_damage(error)
-            if is_ruined and self._writable:
-                database.discard(self._path)
+
+def _decoded(pairs: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads("{" + pairs + "}"))
+    except ValueError:
+        raise database.DamagedError("a row is not JSON") from None
 
 
 def _tables(db: sqlite3.Connection) -> list[str]:
