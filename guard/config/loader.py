@@ -17,6 +17,8 @@ class Loader:
         self._known_rules = known_rules
         self.file = file
         self._remember = remember
+        self._last_data = b""
+        self._last_config = Config()
 
     def load(self, snapshot: Snapshot) -> Config:
         """The config that applies to this snapshot. Raises UsageError for a bad one."""
@@ -58,4 +60,7 @@ class Loader:
 
         if data is None:
             raise UsageError(f"{name} is larger than the limit of 1 MiB")
-        return read(data, name, self._known_rules)
+        if data != self._last_data:  # a language server loads the same bytes at every keystroke
+            self._last_config = read(data, name, self._known_rules)
+            self._last_data = data
+        return self._last_config

@@ -1,18 +1,34 @@
 """What a config says, once read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from guard.config.patterns import Patterns, matches
 
 NAME = ".guard.yaml"
 SCRATCH = ".frugal-fable"
+CLIENTS = ("claude-code", "codex", "gemini", "opencode", "copilot")
 
 
 class Level(NamedTuple):
     rule_id: str
     severity: str
     paths: Patterns | None  # None for all
+
+
+class Policy(NamedTuple):
+    """A team's own rules for the skills at some paths."""
+
+    paths: Patterns | None  # None for all
+    schema: str | None  # the path of a JSON Schema for the frontmatter
+    files: Sequence[str]
+    headings: Sequence[str]
+    max_lines: int | None
+    tools: Sequence[str] | None  # the only grants that are allowed; None if any is
+    place: str  # of its `schema`, or else of the policy, as FILE:LINE:COLUMN
+
+    def covers(self, path: str) -> bool:
+        return self.paths is None or matches(self.paths, path)
 
 
 class Config(NamedTuple):
@@ -24,12 +40,18 @@ class Config(NamedTuple):
     plan_files: Patterns = ()
     mirrors: Sequence[Sequence[str]] = ()
     ignore_comments: bool = True
+    catalogs: Sequence[str] = ("README.md",)
+    clients: Sequence[str] = ()  # empty if the team has not said
+    policies: Sequence[Policy] = ()
+    models: Mapping[str, Mapping[str, str]] = {}  # by client, then by tier
 
     @classmethod
     def from_plain(cls, fields: Sequence[Any]) -> "Config":
         """Back from JSON, which has made lists of the records."""
         config = cls(*fields)
-        return config._replace(levels=[Level(*level) for level in config.levels])
+        levels = [Level(*level) for level in config.levels]
+        policies = [Policy(*policy) for policy in config.policies]
+        return config._replace(levels=levels, policies=policies)
 
     @property
     def all_scratch_roots(self) -> tuple[str, ...]:

@@ -1,29 +1,34 @@
 """Reading a config file, and refusing one that could be misread."""
 
-from guard.config.model import Config, Level
+from collections.abc import Sequence
+
+from guard.config.model import CLIENTS, Config, Level
 from guard.config.patterns import Patterns
+from guard.config.policies import read_policy
 from guard.config.values import Values
 from guard.core import yamlfile
-from guard.core.errors import UsageError
+from guard.core.errors import ConfigError
 from guard.core.nodes import BOOLEAN, LIST, NULL, Node
 from guard.core.rule import ERROR, OFF, WARNING, KnownRules, advice_for_unknown
 from guard.core.source import Source, UnreadableError
 from guard.core.text import nearest, quoted
 
 _KEYS = ("exclude", "rules", "scratch", "overrides", "plans", "skills", "ignore-comments")
+_AGENTS = ("claude", "codex")
+_TIERS = ("economy", "construction", "judgment")
 _LEVELS = (ERROR, WARNING, OFF)
 
 
 def read(data: bytes, name: str, known_rules: KnownRules) -> Config:
     try:
-        return _Reader(Source.from_bytes(data), known_rules).config()
+        return _Reader(Source.from_bytes(data), name, known_rules).config()
     except UnreadableError as error:
-        raise UsageError(f"{name}:{error.line}:{error.column}: {error.message}. {error.hint}") from None
+        raise ConfigError(name, error.line, error.column, error.message, error.hint) from None
 
 
 class _Reader(Values):
-    def __init__(self, source: Source, known_rules: KnownRules) -> None:
-        super().__init__(source)
+    def __init__(self, source: Source, name: str, known_rules: KnownRules) -> None:
+        super().__init__(source, name)
         self._known_rules = known_rules
 
     def config(self) -> Config:
@@ -32,8 +37,8 @@ class _Reader(Values):
             raise document.slips[0]
         top = self.section(document.root, _KEYS)
         scratch = self.section(top["scratch"], ("roots",))
-        plans = self.section(top["plans"], ("include",))
-        skills = self.section(top["skills"], ("mirrors",))
+        plans = self.section(top["plans"], ("include", "models"))
+        skills = self.section(top["skills"], ("mirrors", "catalogs", "clients", "policies"))
         return Config(
             exclude=self.patterns(top["exclude"]),
             levels=self._levels(top["rules"], None) + self._overrides(top["overrides"]),
@@ -41,12 +46,34 @@ class _Reader(Values):
             plan_files=self.patterns(plans["include"]),
             mirrors=[self._mirror(item) for item in self.items(skills["mirrors"])],
             ignore_comments=self._ignore_comments(top["ignore-comments"]),
+            catalogs=self._catalogs(skills["catalogs"]),
+            clients=[self.choice(item, "client", CLIENTS) for item in self.items(skills["clients"])],
+            policies=[read_policy(self, item) for item in self.items(skills["policies"])],
+            models=self._models(plans["models"]),
         )
 
     def _ignore_comments(self, node: Node) -> bool:
         if node.kind not in (BOOLEAN, NULL):
             self.refuse(node, f"`ignore-comments` is {node.describe()}", "Write `true` or `false`.")
         return node.value is not False
+
+    def _catalogs(self, node: Node) -> Sequence[str]:
+        if node.kind is NULL:
+            return Config().catalogs
+        return self.paths(node, "file")
+
+    def _models(self, node: Node) -> dict[str, dict[str, str]]:
+        models = {}
+        for client, by_tier in self.section(node, _AGENTS).items():
+            named = self.section(by_tier, _TIERS).items()
+            models[client] = {tier: self._model(model) for tier, model in named if model.kind is not NULL}
+        return models
+
+    def _model(self, node: Node) -> str:
+        name = self.text(node, "a model's name")
+        if name.startswith("-") or not name.isprintable():  # it becomes an argument of the client
+            self.refuse(node, f"{quoted(name)} is not a model's name", "Write it as the client's `--model` takes it.")
+        return name
 
     def _mirror(self, node: Node) -> list[str]:
         if node.kind is not LIST or len(node.items) < 2:

@@ -23,8 +23,13 @@ def translate(line: str) -> Patterns:
 class Values:
     """Reads the nodes of one file. An absent key reads as an empty value."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, name: str) -> None:
         self.source = source
+        self.name = name
+
+    def place(self, node: Node) -> str:
+        line, column = self.source.place(node.start)
+        return f"{self.name}:{line}:{column}"
 
     def refuse(self, node: Node, message: str, hint: str) -> NoReturn:
         raise UnreadableError(message, hint, *self.source.place(node.start))
@@ -56,6 +61,13 @@ class Values:
         if not is_text or not node.text.strip():
             self.refuse(node, f"expected {expected}, not {node.describe()}", "Put it in quotes.")
         return node.text
+
+    def choice(self, node: Node, kind: str, known: Sequence[str]) -> str:
+        name = self.text(node, f"a {kind}")
+        if name not in known:
+            hint = f"Did you mean `{nearest(name.lower(), known, 0)}`? The {kind}s are {', '.join(known)}."
+            self.refuse(node, f"unknown {kind} {quoted(name)}", hint)
+        return name
 
     def patterns(self, node: Node) -> Patterns:
         patterns: list[tuple[str, bool]] = []

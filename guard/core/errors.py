@@ -13,6 +13,18 @@ class UsageError(GuardError):
     exit_code = 2
 
 
+class ConfigError(UsageError):
+    """A config file is wrong at this place."""
+
+    def __init__(self, path: str, line: int, column: int, message: str, hint: str) -> None:
+        super().__init__(f"{path}:{line}:{column}: {message}. {hint}")
+        self.path = path
+        self.line = line
+        self.column = column
+        self.message = message
+        self.hint = hint
+
+
 class RefusedError(GuardError):
     """guard understood the request and will not carry it out."""
 
@@ -21,6 +33,8 @@ class RefusedError(GuardError):
 
 def reason(error: BaseException) -> str:
     """An exception in words that a user can act on."""
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error) or type(error).__name__
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error) or type(error).__name__
+    if error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return error.strerror
