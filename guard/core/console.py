@@ -13,10 +13,13 @@ Item = TypeVar("Item")
 def write(data: str | bytes, stream: TextIO | None = None) -> None:
     """A reader that has gone, such as `head`, does not change the verdict."""
     stream = stream or sys.stdout
-    rest = memoryview(encode(data) if isinstance(data, str) else data)
+    if isinstance(data, str):
+        data = encode(data)
+    rest = memoryview(data)
     try:
         while rest:
-            rest = rest[stream.buffer.write(rest) :]
+            written = stream.buffer.write(rest)
+            rest = rest[written:]
         stream.buffer.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
@@ -31,7 +34,7 @@ def warn(message: str) -> None:
 
 
 def write_json(value: object) -> None:
-    import json
+    import json  # every hook loads this module, and few write JSON
 
     write(json.dumps(value, indent=2) + "\n")
 
@@ -44,14 +47,14 @@ def with_progress(items: Sequence[Item], label: str, every: int = 250) -> Iterab
     """Counts through a long run: in place on a terminal, and in a few lines anywhere else."""
     if len(items) < 2 * every:
         return items
-    live = sys.stderr.isatty()
+    if sys.stderr.isatty():
+        return _counted(items, label, every, line_end="\r", afterwards="\x1b[K")
+    return _counted(items, label, len(items) // 4 + 1, line_end="\n", afterwards="")
 
-    def counted(step: int) -> Iterator[Item]:
-        for done, item in enumerate(items):
-            if done % step == 0:
-                write(f"{label} {done:,}/{len(items):,}" + ("\r" if live else "\n"), sys.stderr)
-            yield item
-        if live:
-            write("\x1b[K", sys.stderr)
 
-    return counted(every if live else len(items) // 4 + 1)
+def _counted(items: Sequence[Item], label: str, step: int, line_end: str, afterwards: str) -> Iterator[Item]:
+    for done, item in enumerate(items):
+        if done % step == 0:
+            write(f"{label} {done:,}/{len(items):,}{line_end}", sys.stderr)
+        yield item
+    write(afterwards, sys.stderr)

@@ -10,9 +10,7 @@ from contextlib import suppress
 def write_atomically(path: str, data: bytes, mode: int | None = None) -> None:
     """Readers see the old bytes or the new ones, even if this process is killed. The mode is kept unless given."""
     if mode is None:
-        with suppress(FileNotFoundError):
-            old = os.lstat(path)
-            mode = stat.S_IMODE(old.st_mode) if stat.S_ISREG(old.st_mode) else None
+        mode = _mode_of(path)
     # A fixed name would let two writers mix their bytes.
     temporary = f"{path}.{os.getpid()}.guard-tmp"
     _remove_abandoned(path)
@@ -30,6 +28,15 @@ def write_atomically(path: str, data: bytes, mode: int | None = None) -> None:
         if isinstance(error, OSError):
             error.filename = path
         raise
+
+
+def _mode_of(path: str) -> int | None:
+    """The permissions of a regular file, if one is there."""
+    with suppress(FileNotFoundError):
+        mode = os.lstat(path).st_mode
+        if stat.S_ISREG(mode):
+            return stat.S_IMODE(mode)
+    return None
 
 
 def _remove_abandoned(path: str) -> None:
@@ -52,7 +59,9 @@ def read_limited(path: str, limit: int) -> bytes | None:
         if size > limit:
             return None
         data = file.read(size or limit + 1)  # a pipe has no size
-    return data if len(data) <= limit else None
+    if len(data) > limit:
+        return None
+    return data
 
 
 def relative_to(root: str, path: str) -> str | None:
@@ -66,4 +75,6 @@ def relative_to(root: str, path: str) -> str | None:
 def file_inside(root: str, path: str) -> str | None:
     """Where `path` really is, if that is a regular file and no link leads out of `root`."""
     real = os.path.realpath(os.path.join(root, path))
-    return real if relative_to(os.path.realpath(root), real) and os.path.isfile(real) else None
+    if relative_to(os.path.realpath(root), real) and os.path.isfile(real):
+        return real
+    return None

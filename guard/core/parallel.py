@@ -3,10 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -16,36 +13,22 @@ _MOST_PROCESSES = 4
 
 
 def in_shares(work: Callable[[Sequence[Item]], list[Value]], items: Sequence[Item]) -> list[Value]:
-    """`work(items)`, in no particular order. Only Linux forks safely, and a fresh process costs what it would save.
-
-    A pool is not used because its workers outlive a parent that is killed. These end with their share.
-    """
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    count = min(cores, _MOST_PROCESSES, len(items) // _LEAST_SHARE)
+    """`work(items)`, in no particular order."""
+    count = min(_usable_cores(), _MOST_PROCESSES, len(items) // _LEAST_SHARE)
     if count < 2:
         return work(items)
-    import multiprocessing
+    from guard.core.children import Child  # multiprocessing, which only a long list pays for
 
-    context = multiprocessing.get_context("fork")
-
-    def child(share: Sequence[Item], receiver: "Connection", sender: "Connection") -> None:
-        receiver.close()
-        try:
-            sender.send(work(share))
-        finally:
-            os._exit(0)  # on any trouble the parent does this share itself, and reports it
-
-    shares = []
-    for first in range(1, count):
-        receiver, sender = context.Pipe(duplex=False)
-        context.Process(target=child, args=(items[first::count], receiver, sender), daemon=True).start()
-        sender.close()
-        shares.append((items[first::count], receiver))
-    values = work(items[::count])
-    for share, receiver in shares:
-        with receiver:
-            try:
-                values += receiver.recv()
-            except (EOFError, OSError):
-                values += work(share)
+    own, *others = [items[first::count] for first in range(count)]
+    children = [Child(work, share) for share in others]
+    values = work(own)
+    for child in children:
+        values += child.values()
     return values
+
+
+def _usable_cores() -> int:
+    """Only Linux forks safely, and a fresh process costs what it would save."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return 1

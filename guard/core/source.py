@@ -13,7 +13,10 @@ class UnreadableError(Exception):
 
     def __init__(self, message: str, hint: str, line: int = 1, column: int = 1) -> None:
         super().__init__(message)
-        self.message, self.hint, self.line, self.column = message, hint, line, column
+        self.message = message
+        self.hint = hint
+        self.line = line
+        self.column = column
 
 
 class Source:
@@ -21,7 +24,7 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.has_bom = text.startswith(BOM)
-        self.text = text[1:] if self.has_bom else text
+        self.text = text.removeprefix(BOM)
         self._lines: dict[int, str] = {}  # so that a long line with many findings is held once
 
     @classmethod
@@ -39,8 +42,11 @@ class Source:
     @cached_property
     def _starts(self) -> list[int]:
         """Lines end with LF, CRLF or a lone CR."""
-        text = re.sub(r"\r(?!\n)", "\n", self.text) if "\r" in self.text else self.text
-        return [0, *accumulate([len(line) + 1 for line in text.split("\n")[:-1]])]
+        text = self.text
+        if "\r" in text:
+            text = re.sub(r"\r(?!\n)", "\n", text)
+        *ended, _ = text.split("\n")
+        return [0, *accumulate([len(line) + 1 for line in ended])]
 
     def place(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
@@ -54,6 +60,6 @@ class Source:
         if not 1 <= number <= len(starts):
             return ""
         if number not in self._lines:
-            end = starts[number] if number < len(starts) else None
+            end = starts[number] if number < len(starts) else len(self.text)
             self._lines[number] = self.text[starts[number - 1] : end].rstrip("\r\n")
         return self._lines[number]

@@ -27,20 +27,24 @@ def one_line(text: str) -> str:
 def printable(text: str) -> str:
     """One line with no control code, and nothing that a CI runner takes for a command."""
     if not text.isprintable():
-        text = "".join(char if char.isprintable() else _escape(char) for char in text)
+        text = "".join(map(_escaped, text))
     if text.lstrip().startswith("::"):
         text = text.replace(":", r"\x3a", 1)
     return text.replace("##[", r"##\x5b")
 
 
-def _escape(char: str) -> str:
+def _escaped(char: str) -> str:
+    if char.isprintable():
+        return char
     if "\udc80" <= char <= "\udcff":
         return f"\\x{ord(char) - 0xDC00:02x}"
     return ascii(char)[1:-1]
 
 
 def shorten(text: str, width: int = _SHOWN) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
+    if len(text) <= width:
+        return text
+    return text[: width - 3] + "..."
 
 
 def quoted(value: str) -> str:
@@ -48,13 +52,17 @@ def quoted(value: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def some(items: Collection[str], most: int = 5) -> str:
     """The first few items, and how many more there are."""
     shown = ", ".join(list(items)[:most])
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+    if len(items) <= most:
+        return shown
+    return f"{shown} and {len(items) - most:,} more"
 
 
 def shell_word(word: str) -> str:
@@ -63,11 +71,15 @@ def shell_word(word: str) -> str:
         return word
     if printable(word) == word:
         return "'" + word.replace("'", "'\\''") + "'"
-    return "$'" + re.sub(r"[^\w./ -]", lambda char: "".join(f"\\x{byte:02x}" for byte in encode(char[0])), word) + "'"
+    return "$'" + re.sub(r"[^\w./ -]", _as_bytes, word) + "'"
+
+
+def _as_bytes(found: re.Match[str]) -> str:
+    return "".join(f"\\x{byte:02x}" for byte in encode(found[0]))
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    import difflib
+    import difflib  # every hook loads this module, and only a slip needs a guess
 
     return next(iter(difflib.get_close_matches(word[:_SHOWN], list(known), 1, cutoff)), None)
 
@@ -79,11 +91,18 @@ def near_miss(key: str, known: Iterable[str]) -> str | None:
     if typed in by_letters:
         return by_letters[typed]
     for letters, name in by_letters.items():
-        if len(letters) == len(typed) > 3:
-            slips = [(a, b) for a, b in zip(letters, typed, strict=True) if a != b]
-            if len(slips) == 1 or (len(slips) == 2 and slips[0] == slips[1][::-1]):
-                return name
+        if len(letters) == len(typed) > 3 and _is_one_slip(letters, typed):
+            return name
     return by_letters.get(nearest(typed, by_letters, 0.85) or "")
+
+
+def _is_one_slip(meant: str, typed: str) -> bool:
+    """One wrong letter, or two that have changed places."""
+    slips = [(right, wrong) for right, wrong in zip(meant, typed, strict=True) if right != wrong]
+    if len(slips) == 2:
+        first, second = slips
+        return first == second[::-1]
+    return len(slips) == 1
 
 
 def _letters(key: str) -> str:

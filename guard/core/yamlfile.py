@@ -4,43 +4,23 @@ The tree is built here from libyaml's events because PyYAML's own composer recur
 process, and it expands aliases without bound.
 """
 
-import re
 from typing import Any, NamedTuple
 
 import yaml
 from yaml import AliasEvent, DocumentStartEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 from yaml import SequenceStartEvent as ListStartEvent
 
-from guard.core.nodes import BOOLEAN, DATE, FLOAT, INTEGER, LIST, MAPPING, MAX_DEPTH, NULL, OTHER, STRING, Node
+from guard.core.nodes import LIST, MAPPING, MAX_DEPTH, NULL, OTHER, STRING, Node
 from guard.core.source import Source, UnreadableError
 from guard.core.text import quoted
+from guard.core.yaml_errors import LimitError, RepeatError, TabError, explain, too_deep
+from guard.core.yaml_scalars import KINDS_BY_TAG, STANDARD_TAG, type_scalar
+
+__all__ = ["Document", "LimitError", "RepeatError", "TabError", "load"]
 
 MAX_NODES = 1_000_000
 
-_TOO_DEEP = f"the YAML nests deeper than the limit of {MAX_DEPTH} levels", "Flatten it, or close its brackets."
-_STANDARD = "tag:yaml.org,2002:"
-_KINDS = {"str": STRING, "int": INTEGER, "float": FLOAT, "bool": BOOLEAN, "null": NULL, "map": MAPPING, "seq": LIST}
 _UNUSUAL_TAGS = ("binary", "timestamp", "set", "omap", "pairs", "merge")
-_WORDS: dict[str, tuple[str, Any]] = {
-    **dict.fromkeys(("true", "True", "TRUE"), (BOOLEAN, True)),
-    **dict.fromkeys(("false", "False", "FALSE"), (BOOLEAN, False)),
-    **dict.fromkeys(("", "~", "null", "Null", "NULL"), (NULL, None)),
-}
-_YAML_11_BOOLEANS = frozenset(case(word) for word in ("yes", "no", "on", "off") for case in (str, str.title, str.upper))
-_INTEGER = r"[-+]?[0-9]{1,400}|0o[0-7]{1,400}|0x[0-9a-fA-F]{1,400}"
-_FLOAT = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
-
-
-class LimitError(UnreadableError):
-    """The file is past one of guard's stated limits."""
-
-
-class TabError(UnreadableError):
-    """A line is indented with a tab."""
-
-
-class RepeatError(UnreadableError):
-    """A key is given twice."""
 
 
 class Document(NamedTuple):
@@ -54,11 +34,17 @@ def load(source: Source) -> Document:
     try:
         return _Builder(source).build()
     except yaml.MarkedYAMLError as error:
-        raise _explain(source, error) from None
+        raise explain(source, error) from None
     except yaml.reader.ReaderError as error:
         offset = len(source.text.encode()[: error.position].decode(errors="ignore"))
         message = f"YAML does not allow the control character {source.text[offset : offset + 1]!a}"
         raise UnreadableError(message, "Delete it.", *source.place(offset)) from None
+
+
+class _Anchored(NamedTuple):
+    node: Node
+    size: int  # how many nodes it expands to
+    height: int
 
 
 class _Open:
@@ -67,7 +53,9 @@ class _Open:
     __slots__ = ("anchor", "children", "height", "node", "nodes_before")
 
     def __init__(self, node: Node, anchor: str | None, nodes_before: int) -> None:
-        self.node, self.anchor, self.nodes_before = node, anchor, nodes_before
+        self.node = node
+        self.anchor = anchor
+        self.nodes_before = nodes_before
         self.children: list[Node] = []
         self.height = 1
 
@@ -75,54 +63,59 @@ class _Open:
 class _Builder:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.anchors: dict[str, tuple[Node, int, int]] = {}  # the node, how many it expands to, and its height
+        self.anchors: dict[str, _Anchored] = {}
         self.slips: list[UnreadableError] = []
+        self.stack = [_Open(Node(LIST, None), None, 0)]  # at its bottom, the list of documents
+        self.nodes = 0
 
     def build(self) -> Document:
-        top = _Open(Node(LIST, None), None, 0)
-        stack = [top]
-        nodes = 0
+        documents = self.stack[0].children
         event: Any
         for event in iter(yaml.CBaseLoader(self.source.text).get_event, None):
-            kind, height = type(event), 0
+            kind = type(event)
             if kind is ScalarEvent:
-                node = self._scalar(event)
-                nodes += 1
-                if event.anchor:
-                    self.anchors[event.anchor] = node, 1, 0
-            elif kind is MappingStartEvent or kind is ListStartEvent:
-                node = Node(MAPPING if kind is MappingStartEvent else LIST, None, event.start_mark.index)
-                self._check_depth(len(stack), node)
-                if event.tag:
-                    self._check_tag(event.tag, node)
-                stack.append(top := _Open(node, event.anchor, nodes))
-                nodes += 1
-                continue
+                self._scalar(event)
+            elif kind is MappingStartEvent:
+                self._open(MAPPING, event)
+            elif kind is ListStartEvent:
+                self._open(LIST, event)
             elif kind is MappingEndEvent or kind is SequenceEndEvent:
-                done = stack.pop()
-                top, node, height = stack[-1], done.node, done.height
-                node.end = event.end_mark.index
-                node.value = self._pairs(done.children) if kind is MappingEndEvent else done.children
-                if done.anchor:
-                    self.anchors[done.anchor] = node, nodes - done.nodes_before, height
+                self._close(event)
             elif kind is AliasEvent:
-                node, size, height = self._alias(event)
-                nodes += size
-                self._check_depth(len(stack) - 1 + height, node)
-            elif kind is DocumentStartEvent and top.children:
+                self._alias(event)
+            elif kind is DocumentStartEvent and documents:
                 self._second_document(event.start_mark.index)
                 break
-            else:
-                continue
-            if nodes >= MAX_NODES:
-                message = f"with its aliases expanded, the YAML reaches the limit of {MAX_NODES:,} nodes"
-                raise LimitError(message, "Use fewer nested aliases.", *self.source.place(node.start))
-            if height >= top.height:
-                top.height = height + 1
-            top.children.append(node)
-        if not top.children:
+        if not documents:
             return Document(Node(NULL, None), self.slips)
-        return Document(top.children[0], self.slips)
+        return Document(documents[0], self.slips)
+
+    def _add(self, node: Node, new_nodes: int, height: int) -> None:
+        self.nodes += new_nodes
+        if self.nodes >= MAX_NODES:
+            message = f"with its aliases expanded, the YAML reaches the limit of {MAX_NODES:,} nodes"
+            raise LimitError(message, "Use fewer nested aliases.", *self.source.place(node.start))
+        parent = self.stack[-1]
+        parent.children.append(node)
+        if height >= parent.height:
+            parent.height = height + 1
+
+    def _open(self, kind: str, event: Any) -> None:
+        node = Node(kind, None, event.start_mark.index)
+        self._check_depth(len(self.stack), node)
+        if event.tag:
+            self._check_tag(event.tag, node)
+        self.stack.append(_Open(node, event.anchor, self.nodes))
+        self.nodes += 1
+
+    def _close(self, event: Any) -> None:
+        done = self.stack.pop()
+        node = done.node
+        node.end = event.end_mark.index
+        node.value = self._pairs(done.children) if node.kind is MAPPING else done.children
+        if done.anchor:
+            self.anchors[done.anchor] = _Anchored(node, self.nodes - done.nodes_before, done.height)
+        self._add(node, 0, done.height)
 
     def _second_document(self, start: int) -> None:
         message = "a second YAML document starts here, and would be ignored"
@@ -136,30 +129,34 @@ class _Builder:
 
     def _check_depth(self, depth: int, node: Node) -> None:
         if depth > MAX_DEPTH:
-            raise LimitError(*_TOO_DEEP, *self.source.place(node.start))
+            raise too_deep(*self.source.place(node.start))
 
-    def _scalar(self, event: Any) -> Node:
+    def _scalar(self, event: Any) -> None:
         text = event.value
         node = Node(STRING, text, event.start_mark.index, event.end_mark.index, text, not event.style)
         if event.tag:
             node.bare = False
-            if event.tag not in ("!", _STANDARD + "str"):
-                _type_scalar(node)
+            if event.tag not in ("!", STANDARD_TAG + "str"):
+                type_scalar(node)
                 self._check_tag(event.tag, node)
         elif node.bare:
-            _type_scalar(node)
-        return node
+            type_scalar(node)
+        if event.anchor:
+            self.anchors[event.anchor] = _Anchored(node, 1, 0)
+        self._add(node, 1, 0)
 
     def _check_tag(self, tag: str, node: Node) -> None:
-        name = tag.removeprefix(_STANDARD)
-        if name == tag or (name not in _KINDS and name not in _UNUSUAL_TAGS):
-            message = f"{quoted(tag.replace(_STANDARD, '!!'))} is read as a YAML tag"
+        name = tag.removeprefix(STANDARD_TAG)
+        if name == tag or (name not in KINDS_BY_TAG and name not in _UNUSUAL_TAGS):
+            message = f"{quoted(tag.replace(STANDARD_TAG, '!!'))} is read as a YAML tag"
             hint = "Put a value that starts with `!` in quotes, or remove the tag."
             self.slips.append(UnreadableError(message, hint, *self.source.place(node.start)))
-        elif _KINDS.get(name) is not node.kind and node.kind not in (MAPPING, LIST):
-            node.kind, node.value, node.yaml_11 = OTHER, node.text, None
+        elif KINDS_BY_TAG.get(name) is not node.kind and node.is_scalar:
+            node.kind = OTHER
+            node.value = node.text
+            node.yaml_11 = None
 
-    def _alias(self, event: Any) -> tuple[Node, int, int]:
+    def _alias(self, event: Any) -> None:
         start = event.start_mark.index
         if event.anchor not in self.anchors:
             message = f"the alias {quoted('*' + event.anchor)} has no finished anchor before it"
@@ -167,73 +164,28 @@ class _Builder:
         original, size, height = self.anchors[event.anchor]
         node = Node(original.kind, original.value, start, event.end_mark.index, original.text)
         node.yaml_11 = original.yaml_11
-        return node, size, height
+        self._check_depth(len(self.stack) - 1 + height, node)
+        self._add(node, size, height)
 
     def _pairs(self, children: list[Node]) -> dict[str, tuple[Node, Node]]:
         pairs: dict[str, tuple[Node, Node]] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
-            name = self.source.text[key.start : key.end] if key.kind is MAPPING or key.kind is LIST else key.text
+            name = key.text if key.is_scalar else self.source.text[key.start : key.end]
             if name in pairs:
                 self._repeated(key, pairs[name][0])
             pairs[name] = key, value
         if "<<" in pairs and pairs["<<"][0].bare:
             _, merged = pairs.pop("<<")
-            for base in merged.items if merged.kind is LIST else [merged]:
-                if base.kind is not MAPPING:
-                    message = f"the merge key `<<` needs a mapping, not {base.describe()}"
-                    raise UnreadableError(message, "Write `<<: *anchor`.", *self.source.place(base.start))
-                pairs = base.pairs | pairs
+            return self._inherited(merged) | pairs
         return pairs
 
-
-def _type_scalar(node: Node) -> None:
-    text = node.text
-    if text in _WORDS:
-        node.kind, node.value = _WORDS[text]
-    elif text in _YAML_11_BOOLEANS:
-        node.yaml_11 = BOOLEAN
-    elif text[0] in "0123456789+-.":
-        _type_number(node)
-
-
-def _type_number(node: Node) -> None:
-    text = node.text
-    if re.fullmatch(_INTEGER, text):
-        node.kind, node.value = INTEGER, int(text, 0 if text[:2] in ("0o", "0x") else 10)
-        if text[0] in "123456789":
-            return
-    elif re.fullmatch(_FLOAT, text):
-        node.kind, node.value = FLOAT, float(text if text[-1] in "0123456789." else text.replace(".", ""))
-    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))
-    older = _KINDS.get(tag.removeprefix(_STANDARD), DATE)
-    if older is not node.kind:
-        node.yaml_11 = older
-    elif older is INTEGER and re.fullmatch(r"[-+]?0+[1-7][0-7]+", text):
-        node.yaml_11 = "an octal number"
-
-
-def _explain(source: Source, error: yaml.MarkedYAMLError) -> UnreadableError:
-    """The parser's complaint or, where the line shows one of the usual slips, that slip."""
-    places = [source.place(mark.index) for mark in (error.problem_mark, error.context_mark) if mark]
-    if "nesting" in str(error.problem):  # libyaml's own limit, which its look-ahead can reach before ours
-        return LimitError(*_TOO_DEEP, *places[0])
-    if "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
-        hint = "Double the backslash, or use single quotes."
-        return UnreadableError("not valid YAML: in double quotes a backslash starts an escape", hint, *places[0])
-    if conflict := re.search(r"(?m)^<{7}( |\r?$)", source.text):
-        return UnreadableError("a merge conflict is unresolved", "Resolve it.", *source.place(conflict.start()))
-    for number in (*(line for line, _ in places), places[0][0] - 1):
-        line = source.line(number)
-        if line.startswith("```"):
-            return UnreadableError("not valid YAML: this is a Markdown code fence", "Delete the fences.", number)
-        if re.match(r" *\t\s*\S", line):
-            return TabError("this line is indented with a tab", "Indent with spaces.", number, line.index("\t") + 1)
-        if slip := re.match(r"[ -]*(\xa0)|[ -]*[\w-]+(:\xa0|\uff1a|:[^\s/])", line):
-            cause = "a no-break space" if "\xa0" in slip[0] else "a key that is not followed by `: `"
-            hint = "Use plain spaces, and write `key: value`."
-            return UnreadableError(f"not valid YAML: {cause}", hint, number, slip.start(slip.lastindex or 0) + 1)
-    # An unclosed quote or bracket, or a line without a colon, is noticed far below where it stands.
-    unclosed = error.context and re.search("quoted scalar|flow|simple key", error.context)
-    message = "not valid YAML: " + " ".join(filter(None, (error.problem, error.context)))
-    hint = "Check the indentation, quotes and brackets here. Put a value that holds `: ` in quotes."
-    return UnreadableError(message, hint, *places[-1 if unclosed else 0])
+    def _inherited(self, merged: Node) -> dict[str, tuple[Node, Node]]:
+        """What a merge key brings. Of several mappings, the first that has a key wins."""
+        bases = merged.items if merged.kind is LIST else [merged]
+        pairs: dict[str, tuple[Node, Node]] = {}
+        for base in reversed(bases):
+            if base.kind is not MAPPING:
+                message = f"the merge key `<<` needs a mapping, not {base.describe()}"
+                raise UnreadableError(message, "Write `<<: *anchor`.", *self.source.place(base.start))
+            pairs.update(base.pairs)
+        return pairs

@@ -8,6 +8,7 @@ from guard.repo.listing import Entry
 
 # Submodules are named here because `diff.ignoreSubmodules` and .gitmodules could otherwise hide one.
 RAW_DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+_ABSENT = "000000"
 
 
 class Change(NamedTuple):
@@ -20,7 +21,7 @@ class Change(NamedTuple):
 
     @property
     def is_deletion(self) -> bool:
-        return self.mode == "000000"
+        return self.mode == _ABSENT
 
     @property
     def entry(self) -> Entry:
@@ -32,15 +33,26 @@ Changes = dict[str, Change]
 
 def parse_raw(output: bytes) -> Iterator[Change]:
     """Reads `--raw -z` output, also in the combined form of merges and with the commit ids of `diff-tree --stdin`."""
-    fields, commit = iter(decode(output).split("\0")[:-1]), ""
+    fields = iter(decode(output).split("\0")[:-1])
+    commit = ""
     for field in fields:
-        if not field.startswith(":"):
+        if field.startswith(":"):
+            yield _change(field, next(fields), commit)
+        else:
             commit = field
-            continue
-        *words, status = field.lstrip(":").split(" ")
-        modes, oids, path = words[: len(words) // 2], words[len(words) // 2 :], next(fields)
-        before = tuple(Entry(mode, oid, path) for mode, oid in zip(modes[:-1], oids, strict=False) if mode != "000000")
-        yield Change(path, status, modes[-1], oids[-1], before, commit)
+
+
+def _change(header: str, path: str, commit: str) -> Change:
+    """The header has a mode for each side, then an id for each side, then the status. The new side comes last."""
+    *words, status = header.lstrip(":").split(" ")
+    sides = len(words) // 2
+    *earlier, now = [Entry(mode, oid, path) for mode, oid in zip(words[:sides], words[sides:], strict=True)]
+    before = tuple(entry for entry in earlier if entry.mode != _ABSENT)
+    return Change(path, status, now.mode, now.oid, before, commit)
+
+
+def by_path(output: bytes) -> Changes:
+    return {change.path: change for change in parse_raw(output)}
 
 
 def in_all(diffs: list[Changes]) -> Changes:
@@ -48,8 +60,9 @@ def in_all(diffs: list[Changes]) -> Changes:
     first, *others = diffs
     if not others:
         return first
-    return {
-        path: change._replace(before=tuple(entry for diff in diffs for entry in diff[path].before))
-        for path, change in first.items()
-        if all(path in diff for diff in others)
-    }
+    common = {}
+    for path, change in first.items():
+        if all(path in diff for diff in others):
+            before = tuple(entry for diff in diffs for entry in diff[path].before)
+            common[path] = change._replace(before=before)
+    return common

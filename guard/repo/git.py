@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from guard.core import startup
 from guard.core.errors import GuardError, UsageError
@@ -26,28 +27,37 @@ _EMPTY_BLOB = {
 }
 
 
+class Answer(NamedTuple):
+    code: int
+    out: bytes
+    err: str
+
+
 class Call:
-    """A git process that runs while Python does something else."""
+    """A git process that runs while Python does something else. Only a `piped` one takes input."""
 
     def __init__(self, args: tuple[str, ...], cwd: str, env: dict[str, str], piped: bool = False) -> None:
         self.name = args[0]
-        pipe = subprocess.PIPE
-        feed = pipe if piped else subprocess.DEVNULL
-        self._spool = None if piped else startup.output_file()
+        self._spool = None
+        stdin = subprocess.PIPE
+        if not piped:
+            self._spool = startup.output_file()
+            stdin = subprocess.DEVNULL
+        stdout = self._spool or subprocess.PIPE
         try:
             self.process = subprocess.Popen(
-                ("git", *args), cwd=cwd, env=env, stdin=feed, stdout=self._spool or pipe, stderr=pipe
+                ("git", *args), cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE
             )
         except FileNotFoundError:
             raise GuardError("git is not on PATH, so nothing was checked") from None
 
-    def finish(self, data: bytes | None = None) -> tuple[int, bytes, str]:
+    def finish(self, data: bytes | None = None) -> Answer:
         out, err = self.process.communicate(data)
         if self._spool:
             with open(self._spool, "rb", buffering=0) as spool:
                 spool.seek(0)
                 out = spool.read()
-        return self.process.returncode, out, decode(err).strip()
+        return Answer(self.process.returncode, out, decode(err).strip())
 
     def output(self, data: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
         code, out, err = self.finish(data)
@@ -58,25 +68,25 @@ class Call:
 
 class Repo:
     def __init__(self, root: str, env: dict[str, str], facts: list[str], bare: bool) -> None:
-        self.root, self.env, self.bare = root, env, bare
+        self.root = root
+        self.env = env
+        self.bare = bare
         self.git_dir, self.common_dir, self.hash_name, *head = facts
-        self.head = head[0] if head else None  # there is none before the first commit
-        self.empty_tree, self.empty_blob = _EMPTY_TREE[self.hash_name], _EMPTY_BLOB[self.hash_name]
+        self.head = next(iter(head), None)  # there is none before the first commit
+        self.empty_tree = _EMPTY_TREE[self.hash_name]
+        self.empty_blob = _EMPTY_BLOB[self.hash_name]
         self.idle_readers: dict[int, Call] = {}  # by process id, since a forked child must not share one
 
     @classmethod
     def find(cls, folder: str = ".", foreign: bool = False) -> "Repo | None":
         """The repository around `folder`. Git's variables locate the current one, never a `foreign` one."""
-        dropped = _UNWANTED + (_LOCATIONS if foreign else ())
-        env = {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
-        for name in ("GIT_DIR", "GIT_WORK_TREE"):  # later calls run from the top level
-            if env.get(name):
-                env[name] = os.path.abspath(env[name])
+        env = _environment(foreign)
         # Relative paths keep a newline in a parent folder's name out of this line-based answer.
         ask = ("rev-parse", "--path-format=relative")
         rest = ("--git-dir", "--git-common-dir", "--show-object-format", "--quiet", "--verify", "HEAD")
         code, out, err = Call((*ask, "--show-toplevel", *rest), folder, env).finish()
-        if bare := "must be run in a work tree" in err:
+        bare = "must be run in a work tree" in err
+        if bare:
             code, out, err = Call((*ask, "--git-dir", *rest), folder, env).finish()
         if "not a git repository (or any" in err:
             return None
@@ -91,7 +101,8 @@ class Repo:
 
     @classmethod
     def require(cls, purpose: str) -> "Repo":
-        if repo := cls.find():
+        repo = cls.find()
+        if repo:
             return repo
         raise UsageError(f"{purpose} needs a git repository, and this folder is not in one")
 
@@ -99,8 +110,10 @@ class Repo:
         return Call(args, self.root, self.env, piped)
 
     def run(self, *args: str, lines: Iterable[str] | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
-        data = None if lines is None else encode("".join(line + "\n" for line in lines))
-        return self.start(*args, piped=data is not None).output(data, ok)
+        if lines is None:
+            return self.start(*args).output(ok=ok)
+        data = encode("".join(line + "\n" for line in lines))
+        return self.start(*args, piped=True).output(data, ok)
 
     def words(self, *args: str, lines: Iterable[str] | None = None, ok: tuple[int, ...] = (0,)) -> list[str]:
         return decode(self.run(*args, lines=lines, ok=ok)).split()
@@ -108,7 +121,7 @@ class Repo:
     def commit(self, revision: str) -> str | None:
         """The commit that a revision names, if this clone has it."""
         found = self.words("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}", ok=(0, 1, 128))
-        return found[0] if found else None
+        return next(iter(found), None)
 
     @staticmethod
     def lines_of(folder: str, name: str) -> list[str]:
@@ -121,4 +134,15 @@ class Repo:
 
     def ignored(self, path: str) -> bool:
         env = {**self.env, "GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that setting
-        return Call(("check-ignore", "-q", "--no-index", "./" + path), self.root, env).finish()[0] == 0
+        return Call(("check-ignore", "-q", "--no-index", "./" + path), self.root, env).finish().code == 0
+
+
+def _environment(foreign: bool) -> dict[str, str]:
+    dropped = set(_UNWANTED)
+    if foreign:
+        dropped.update(_LOCATIONS)
+    env = {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):  # later calls run from the top level
+        if env.get(name):
+            env[name] = os.path.abspath(env[name])
+    return env

@@ -11,7 +11,11 @@ from typing import NamedTuple
 
 from guard.core.text import decode, encode
 
-FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+FILE = "100644"
+EXECUTABLE = "100755"
+LINK = "120000"
+SUBMODULE = "160000"
+
 _BLOCK = 1 << 14  # only the blocks that a lookup lands in are split into records
 _STRETCH = 1 << 16  # what a search lowers at a time
 
@@ -34,9 +38,15 @@ class Listing:
         self._blocks: dict[int, tuple[list[bytes], list[int]]] = {}
 
     def _entries(self, raw: bytes) -> list[Entry]:
-        at, unhashed, make = self._path_at, self._unhashed, tuple.__new__
-        records = decode(raw).split("\0")[:-1]
-        return [make(Entry, (r[:6], "" if (oid := r[7 : at - 3]) == unhashed else oid, r[at:])) for r in records]
+        records = decode(raw).split("\0")
+        records.pop()
+        return [self._entry(record) for record in records]
+
+    def _entry(self, record: str) -> Entry:
+        oid = record[7 : self._path_at - 3]
+        if oid == self._unhashed:
+            oid = ""
+        return Entry(record[:6], oid, record[self._path_at :])
 
     def _cuts(self, size: int) -> list[int]:
         """Record boundaries about `size` apart, from the start to the end."""
@@ -52,7 +62,8 @@ class Listing:
     def _offset(self, path: bytes) -> int:
         """Of the first record whose path is not before this one."""
         starts, firsts = self._directory
-        if (block := bisect_left(firsts, path) - 1) < 0:
+        block = bisect_left(firsts, path) - 1
+        if block < 0:
             return 0
         if block not in self._blocks:
             records = self.raw[starts[block] : starts[block + 1] - 1].split(b"\0")
@@ -66,23 +77,26 @@ class Listing:
         at = self._offset(name)
         if not name or b"\0" in name or not self.raw.startswith(name + b"\0", at + self._path_at):
             return None
-        head = self.raw[at : at + self._path_at - 3].decode()
-        return Entry(head[:6], "" if head[7:] == self._unhashed else head[7:], path)
+        return self._entry(self.raw[at : at + self._path_at].decode() + path)
 
     def has_folder(self, path: str) -> bool:
         prefix = encode(path) + b"/"
         return self.raw.startswith(prefix, self._offset(prefix) + self._path_at)
 
     def below(self, folder: str) -> list[Entry]:
-        name = encode(folder)  # "0" is the character after "/"
-        return self._entries(self.raw[self._offset(name + b"/") : self._offset(name + b"0")] if name else self.raw)
+        if not folder:
+            return self._entries(self.raw)
+        start = self._offset(encode(folder + "/"))
+        end = self._offset(encode(folder + "0"))  # the character after "/"
+        return self._entries(self.raw[start:end])
 
     def containing(self, *texts: str) -> list[Entry]:
         """Entries that may hold one of the texts, in any ASCII letter case. A final NUL matches a path's end."""
         needles = [encode(text).lower() for text in texts]
         found: list[bytes] = []
         for start, end in pairwise(self._cuts(_STRETCH)):
-            lowered = (stretch := self.raw[start:end]).lower()
+            stretch = self.raw[start:end]
+            lowered = stretch.lower()
             for needle in needles:
                 found += _records_around(stretch, lowered, needle)
         return self._entries(b"".join(dict.fromkeys(found)))
@@ -96,7 +110,8 @@ class Listing:
         if not changes:
             return self
         pieces: list[bytes | memoryview] = []
-        raw, done = memoryview(self.raw), 0
+        raw = memoryview(self.raw)
+        done = 0
         for path, entry in sorted((encode(path), entry) for path, entry in changes.items()):
             pieces.append(raw[done : self._offset(path)])
             if entry:

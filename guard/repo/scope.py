@@ -21,8 +21,12 @@ class Scope:
         changes: Changes | None = None,
         history: "History | None" = None,
     ) -> None:
-        self.snapshot, self.changes, self.history = snapshot, changes, history
-        self.named = None if named is None or "" in named else named
+        self.snapshot = snapshot
+        self.changes = changes
+        self.history = history
+        self.named = named
+        if named and "" in named:  # the root
+            self.named = None
         self.is_whole = self.named is None and changes is None
 
     @classmethod
