@@ -49,7 +49,7 @@ def invoke(command: click.Command, argv: list[str], name: str, **extra: object) 
         error.show()
         return error.exit_code
     except click.Abort as abort:
-        raise KeyboardInterrupt(*(abort.__cause__.args if abort.__cause__ else ())) from None
+        raise KeyboardInterrupt(str(abort.__cause__ or "")) from None
 
 
 def main(argv: list[str]) -> int:

@@ -38,8 +38,7 @@ def with_library(command: Callable[..., int | None]) -> Callable[..., int | None
 
 def open_library(db: str | None) -> "Library":
     from guard.engine.options import config_loader
-    from guard.library.index.home import Home
     from guard.library.library import Library
     from guard.repo.git import Repo
 
-    return Library(Home(Repo.find(), config_loader(), db))
+    return Library.open(Repo.find(), config_loader(), db)
