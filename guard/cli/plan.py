@@ -129,7 +129,7 @@ def verify(file: str, results: str, as_json: bool) -> int:
 
 
 def _finish_run(loaded: "Plan", report: "RunReport", as_json: bool) -> int:
-    from guard.plans.show import run_as_text
+    from guard.plans.running.summary import run_as_text
 
     if as_json:
         write_json(report.to_dict())

@@ -5,6 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 _VERDICTS = {"support": "supporting", "refute": "refuting", "unknown": "unknown"}
+_STATUS_BY_STANDINGS: dict[tuple[str, ...], str] = {
+    ("supporting", "supporting"): "supported-pending-source-review",
+    ("refuting", "refuting"): "refuted",
+    ("refuting", "supporting"): "disputed",
+}
 
 
 def gate_failure(task: Mapping[str, Any], result: object) -> str | None:
@@ -20,7 +25,10 @@ def gate_failure(task: Mapping[str, Any], result: object) -> str | None:
         "verifyPassed": task.get("requiresVerification"),
         "reviewPassed": task.get("highStakes"),
     }
-    return next((f"{key} is not true" for key, needed in gates.items() if needed and result.get(key) is not True), None)
+    for key, is_needed in gates.items():
+        if is_needed and result.get(key) is not True:
+            return f"{key} is not true"
+    return None
 
 
 def evidence_gate(task: Mapping[str, Any], result: object) -> bool:
@@ -28,29 +36,32 @@ def evidence_gate(task: Mapping[str, Any], result: object) -> bool:
 
 
 def _text(vote: object, key: str) -> str:
-    value = vote.get(key) if isinstance(vote, Mapping) else None
-    return value if isinstance(value, str) else ""
+    if isinstance(vote, Mapping) and isinstance(vote.get(key), str):
+        return str(vote[key])
+    return ""
 
 
 def _standing(vote: object) -> str:
-    if _text(vote, "verdict") not in _VERDICTS:
+    verdict = _text(vote, "verdict")
+    if verdict not in _VERDICTS:
         return "missing"
-    return _VERDICTS[_text(vote, "verdict")] if _text(vote, "evidence").strip() else "unknown"
+    if not _text(vote, "evidence").strip():
+        return "unknown"
+    return _VERDICTS[verdict]
 
 
 def research_status(votes: object) -> str:
     """Two supporting votes are not proof: someone still has to read their sources."""
     if not isinstance(votes, list | tuple):
         return "unknown"
-    return {
-        ("supporting", "supporting"): "supported-pending-source-review",
-        ("refuting", "refuting"): "refuted",
-        ("refuting", "supporting"): "disputed",
-    }.get(tuple(sorted(map(_standing, votes))), "unknown")  # type: ignore[arg-type]
+    standings = tuple(sorted(map(_standing, votes)))
+    return _STATUS_BY_STANDINGS.get(standings, "unknown")
 
 
 def tally_votes(votes: Sequence[object]) -> dict[str, int]:
     """A vote without a verdict is missing, and one without evidence is unknown. Two votes from one source are one."""
     standings = Counter(map(_standing, votes))
     sources = {_text(vote, "source").strip() for vote in votes} - {""}
-    return {name: standings[name] for name in (*_VERDICTS.values(), "missing")} | {"sources": len(sources)}
+    tally = {name: standings[name] for name in ("supporting", "refuting", "unknown", "missing")}
+    tally["sources"] = len(sources)
+    return tally

@@ -12,7 +12,12 @@ from guard.plans.evidence import gate_failure
 from guard.plans.fields import MAX_INTEGER
 
 LIMIT_TYPE = "admission limit: it decides which tasks start, and only the adapter can hold a running call to its bound"
-MEASURED, ESTIMATED = "measured", "estimated-reservation"
+ACCEPTED = "accepted"
+REJECTED = "rejected"
+FAILED = "failed"
+SKIPPED = "skipped"
+MEASURED = "measured"
+ESTIMATED = "estimated-reservation"
 _USAGE_PARTS = ("input", "output", "cached", "reasoning")
 
 TaskData = Mapping[str, Any]

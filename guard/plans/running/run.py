@@ -5,16 +5,15 @@ import os
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from guard.config.model import SCRATCH
 from guard.core.errors import RefusedError
 from guard.core.text import some
-from guard.plans.model import Plan
-from guard.plans.results import Result, RunReport, TaskData
+from guard.plans.model import Plan, Task
+from guard.plans.results import Result, RunReport, TaskData, failure, settle
 from guard.plans.running import proof
 from guard.plans.running.ledger import Ledger
-from guard.plans.scheduler import Adapter, Run
+from guard.plans.scheduler import Adapter, Scheduler
 
 Progress = Callable[[str, str], None]  # a task's id, and its new state
 
@@ -49,8 +48,9 @@ class _Runner:
         self.write_is_due = False
 
     async def run(self) -> RunReport:
-        tasks = [task.node.plain() for task in self.plan.tasks]
-        work = asyncio.ensure_future(Run(self.plan, tasks, self._call, self._inspect, self._ended).to_the_end())
+        report = RunReport(self.plan.options.get("reserveTokens", 0))
+        scheduler = Scheduler(self.plan, report, self._call, self.plan.options["maxConcurrency"], self._ended)
+        work = asyncio.ensure_future(scheduler.run())
         self.loop = loop = asyncio.get_running_loop()
         stopping: list[int] = []
 
@@ -65,7 +65,7 @@ class _Runner:
                 signal.signal(getattr(signal, name), stop)
         state = "interrupted"
         try:
-            report = await work
+            await work
             state = "finished"
             return report
         except asyncio.CancelledError:
@@ -74,11 +74,18 @@ class _Runner:
             self.write_is_due = False
             self.ledger.write(state)
 
-    async def _call(self, task: dict[str, Any], limits: dict[str, int]) -> object:
+    async def _call(self, planned: Task) -> Result:
+        task = planned.node.plain()
         self.before[task["id"]] = proof.written_at(self.root, task["scratch"])
         self.ledger.running(task["id"], task["upperBound"])
         self.progress(task["id"], "running")
-        return await self.adapter(task, limits)
+        try:
+            reply = await self.adapter(task, {"maxTotalTokens": planned.bound})
+        except asyncio.CancelledError:
+            return failure(task, "the call was interrupted")
+        except Exception as error:
+            return failure(task, str(error))
+        return settle(task, reply, self._inspect)
 
     def _inspect(self, task: TaskData) -> str | None:
         if missing := proof.missing_proof(self.root, task["scratch"], self.plan):
