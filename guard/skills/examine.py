@@ -9,6 +9,6 @@ from guard.skills.rules.fields import FILE_RULES
 
 def examine(data: bytes | None) -> Facts:
     file = SkillFile(data)
-    raised = [(problem.rule.id, *problem[1:]) for problem in apply(FILE_RULES, file)]
+    raised = [(problem.rule.id, *problem[1:7]) for problem in apply(FILE_RULES, file)]
     links = list(find_links(file.source, file.body_start))
     return Facts(file.name, file.place("name"), file.description_digest, file.granted_tools, links, raised)
