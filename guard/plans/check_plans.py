@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from guard.config.context import Checked, Context
 from guard.core.rule import Problem, apply, located
-from guard.plans import form
 from guard.plans.find import changed_links
-from guard.plans.model import Plan, Task
+from guard.plans.model import Plan, ScratchUser
 from guard.plans.reading.discovery import find_plans
-from guard.plans.rules import tasks
+from guard.plans.rules import advice, budget, form, ownership, tasks
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import is_within
 
-RULES = (*form.RULES, *tasks.RULES)
+_BETWEEN_TASKS = (*tasks.RULES, *ownership.RULES, *budget.RULES, *advice.RULES)
+RULES = (*form.RULES, *_BETWEEN_TASKS)
 
 
 def check(context: Context) -> Checked:
@@ -33,18 +33,24 @@ def check(context: Context) -> Checked:
 
 
 def _led_out_by(links: list[str], plan: Plan) -> Iterator[Problem]:
-    faults = [fault for fault in plan.faults if fault.rule is form.OWNS_PATH]
-    for entry, fault in zip(plan.unsafe_entries, faults, strict=True):
-        if any(is_within(posixpath.normpath(entry), link) for link in links):
-            yield fault
+    for entry in plan.unsafe_entries:
+        path = posixpath.normpath(entry.text)
+        if any(is_within(path, link) for link in links):
+            yield entry.fault
 
 
 def check_plans(plans: Sequence[Plan], others: Sequence[Plan] = ()) -> Iterator[Problem]:
     """`others` are not checked, but no plan may share a scratch file with them."""
-    users: dict[str, tuple[Plan, Task]] = {task.scratch: (plan, task) for plan in others for task in plan.tasks}
+    users: dict[str, ScratchUser] = {}
+    for plan in others:
+        _note_users(users, plan)
     for plan in plans:
         plan.taken = {task.scratch: users[task.scratch] for task in plan.tasks if task.scratch in users}
-        for task in plan.tasks:
-            users.setdefault(task.scratch, (plan, task))
+        _note_users(users, plan)
         yield from located(plan.faults, plan.path)
-        yield from apply(tasks.RULES, plan, plan.path)
+        yield from apply(_BETWEEN_TASKS, plan, plan.path)
+
+
+def _note_users(users: dict[str, ScratchUser], plan: Plan) -> None:
+    for task in plan.tasks:
+        users.setdefault(task.scratch, ScratchUser(plan, task))

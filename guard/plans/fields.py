@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from guard.core.nodes import BOOLEAN, FLOAT, INTEGER, LIST, MAPPING, NULL, STRING, Node
 from guard.core.rule import Rule
 from guard.core.text import nearest
-from guard.plans import form
+from guard.plans.rules import form
 
 MAX_INTEGER = 2**53 - 1  # the largest that JavaScript counts exactly
 TIERS = {
@@ -25,7 +25,7 @@ class Mend(NamedTuple):
 class Type(NamedTuple):
     expected: str
     schema: dict[str, Any]
-    accepts: Callable[[Node], object]
+    accepts: Callable[[Node], bool]
     mend: Callable[[Node], Mend]
     item: "Type | None" = None
 
@@ -42,39 +42,51 @@ def _write(text: str) -> Mend:
 
 
 def _text(expected: str = "text", pattern: str | None = None, hint: str = "Put it in quotes.") -> Type:
-    def fits(node: Node) -> object:
-        return not pattern or re.fullmatch(pattern, node.text)
+    def fits(node: Node) -> bool:
+        return not pattern or re.fullmatch(pattern, node.text) is not None
 
     def mend(node: Node) -> Mend:
         if node.kind is NULL and not pattern:
             return Mend("Give it a value, or remove it.")
-        return _write(f'"{node.text}"') if node.bare and node.kind is not NULL and fits(node) else Mend(hint)
+        if node.kind is not NULL and node.bare and fits(node):
+            return _write(f'"{node.text}"')
+        return Mend(hint)
 
-    schema = {"type": "string"} | ({"pattern": f"^{pattern}$"} if pattern else {})
+    schema = {"type": "string"}
+    if pattern:
+        schema["pattern"] = f"^{pattern}$"
     return Type(expected, schema, lambda node: node.kind is STRING and fits(node), mend)
 
 
 def _integer(least: int) -> Type:
+    def accepts(node: Node) -> bool:
+        return node.kind is INTEGER and least <= node.value <= MAX_INTEGER
+
     def mend(node: Node) -> Mend:
-        number = None
-        if re.fullmatch(r"[1-9][0-9]{0,15}|[1-9][0-9]{0,2}(_[0-9]{3}){1,5}", node.text):
-            number = int(node.text)
-        # `1.000` is a thousand to some people, so of the decimals only an exponent is certain.
-        elif node.kind is FLOAT and "e" in node.text.lower() and node.value.is_integer():
-            number = int(node.value)
+        number = _number_meant(node)
         if number is not None and least <= number <= MAX_INTEGER:
             return _write(str(number))
         return Mend("Write plain digits, without a leading zero, separator or unit.")
 
     schema = {"type": "integer", "minimum": least, "maximum": MAX_INTEGER}
-    expected = f"an integer from {least} to 2^53 - 1"
-    return Type(expected, schema, lambda node: node.kind is INTEGER and least <= node.value <= MAX_INTEGER, mend)
+    return Type(f"an integer from {least} to 2^53 - 1", schema, accepts, mend)
+
+
+def _number_meant(node: Node) -> int | None:
+    if re.fullmatch(r"[1-9][0-9]{0,15}|[1-9][0-9]{0,2}(_[0-9]{3}){1,5}", node.text):
+        return int(node.text)
+    # `1.000` is a thousand to some people, so of the decimals only an exponent is certain.
+    if node.kind is FLOAT and "e" in node.text.lower() and node.value.is_integer():
+        return int(node.value)
+    return None
 
 
 def _mend_boolean(node: Node) -> Mend:
-    for word, spellings in (("true", ("true", "yes", "on")), ("false", ("false", "no", "off"))):
-        if node.text.lower() in spellings:
-            return _write(word)
+    word = node.text.lower()
+    if word in ("true", "yes", "on"):
+        return _write("true")
+    if word in ("false", "no", "off"):
+        return _write("false")
     return Mend("Write `true` or `false`, without quotes.")
 
 
@@ -82,25 +94,21 @@ def _mend_tier(node: Node) -> Mend:
     word = node.text.lower().replace("judgement", "judgment")
     if word in TIERS:
         return _write(word)
-    if close := nearest(word, TIERS, 0.75):
+    close = nearest(word, TIERS, 0.75)
+    if close:
         return Mend(f"Did you mean `{close}`?")
     tiers = "; ".join(f"`{tier}` for {use}" for tier, use in TIERS.items())
     return Mend(f"A tier names the kind of work, not a model: {tiers}.")
 
 
-def _list_of(item: Type) -> Type:
-    schema = {"type": "array", "items": item.schema}
-    return Type(LIST, schema, lambda node: node.kind is LIST, lambda _: Mend("Write `[first, second]`."), item)
-
-
-def _section(kind: str, hint: str) -> Type:
-    return Type(
-        kind, {"type": "array" if kind is LIST else "object"}, lambda node: node.kind is kind, lambda _: Mend(hint)
-    )
+def _collection(kind: str, schema: dict[str, Any], hint: str, item: Type | None = None) -> Type:
+    return Type(kind, schema, lambda node: node.kind is kind, lambda _: Mend(hint), item)
 
 
 _TEXT = _text()
-_TEXTS = _list_of(_TEXT)
+_TEXTS = _collection(LIST, {"type": "array", "items": _TEXT.schema}, "Write `[first, second]`.", _TEXT)
+_OPTIONS = _collection(MAPPING, {"type": "object"}, "Indent `capTokens`, `maxCalls` and `maxConcurrency` below it.")
+_TASKS = _collection(LIST, {"type": "array"}, "Start each task with `- id:` below `tasks:`.")
 _COUNT = _integer(1)
 _BOOLEAN = Type("`true` or `false`", {"type": "boolean"}, lambda node: node.kind is BOOLEAN, _mend_boolean)
 _TIER = Type(
@@ -119,14 +127,17 @@ _SCRATCH = _text(
     r"\.frugal-fable/[a-z0-9-]+/[a-z0-9-]+\.(json|md|txt)",
     "Use lower-case letters, digits and hyphens for RUN and NAME, and end with .md, .json or .txt.",
 )
+_ABOUT_TIERS = "; ".join(f"{tier}: {use}" for tier, use in TIERS.items()) + "."
 
 TASK = {
-    "id": Field(_ID, "Unique in the plan.", True, form.TASK_ID),
-    "tier": Field(_TIER, "; ".join(f"{tier}: {use}" for tier, use in TIERS.items()) + ".", True, form.TIER),
-    "upperBound": Field(_COUNT, "Tokens for the whole call, with nested calls and retries.", True, form.NUMBER),
-    "scratch": Field(_SCRATCH, "The file that takes the task's evidence.", True, form.SCRATCH_PATH),
-    "highStakes": Field(_BOOLEAN, "Whether the result needs `reviewPassed`.", True, form.GATE),
-    "requiresVerification": Field(_BOOLEAN, "Whether the result needs `verifyPassed`.", True, form.GATE),
+    "id": Field(_ID, "Unique in the plan.", required=True, rule=form.TASK_ID),
+    "tier": Field(_TIER, _ABOUT_TIERS, required=True, rule=form.TIER),
+    "upperBound": Field(
+        _COUNT, "Tokens for the whole call, with nested calls and retries.", required=True, rule=form.NUMBER
+    ),
+    "scratch": Field(_SCRATCH, "The file that takes the task's evidence.", required=True, rule=form.SCRATCH_PATH),
+    "highStakes": Field(_BOOLEAN, "Whether the result needs `reviewPassed`.", required=True, rule=form.GATE),
+    "requiresVerification": Field(_BOOLEAN, "Whether the result needs `verifyPassed`.", required=True, rule=form.GATE),
     "objective": Field(_TEXT, "What the worker is to achieve."),
     "owns": Field(_TEXTS, "The paths and patterns that the task may write."),
     "dependsOn": Field(_TEXTS, "The ids of tasks that must be accepted first."),
@@ -137,14 +148,16 @@ TASK = {
     "stopWhen": Field(_TEXTS, "When the worker is to stop and report."),
 }
 OPTIONS = {
-    "capTokens": Field(_COUNT, "No task is admitted if its bound could take the run past this.", True, form.NUMBER),
-    "maxCalls": Field(_COUNT, "The most tasks that are launched.", True, form.NUMBER),
-    "maxConcurrency": Field(_COUNT, "The most tasks that run at once.", True, form.NUMBER),
-    "reserveTokens": Field(_integer(0), "Kept back for the synthesis. Below `capTokens`.", False, form.NUMBER),
+    "capTokens": Field(
+        _COUNT, "No task is admitted if its bound could take the run past this.", required=True, rule=form.NUMBER
+    ),
+    "maxCalls": Field(_COUNT, "The most tasks that are launched.", required=True, rule=form.NUMBER),
+    "maxConcurrency": Field(_COUNT, "The most tasks that run at once.", required=True, rule=form.NUMBER),
+    "reserveTokens": Field(_integer(0), "Kept back for the synthesis. Below `capTokens`.", rule=form.NUMBER),
 }
 PLAN = {
     "name": Field(_TEXT, "The plan's name."),
     "objective": Field(_TEXT, "What the whole plan is to achieve."),
-    "options": Field(_section(MAPPING, "Indent `capTokens`, `maxCalls` and `maxConcurrency` below it."), "The budget."),
-    "tasks": Field(_section(LIST, "Start each task with `- id:` below `tasks:`."), "The tasks, in order.", True),
+    "options": Field(_OPTIONS, "The budget."),
+    "tasks": Field(_TASKS, "The tasks, in order.", required=True),
 }

@@ -15,15 +15,18 @@ class Graph:
 
     def _walk(self, start: int, seen: set[int]) -> None:
         """Depth first without recursion, since a chain can be 10,000 tasks long. graphlib stops at one cycle."""
-        path, depths, todo = [start], {start: 0}, [iter(self.needs[start])]
+        path = [start]
+        depths = {start: 0}
+        todo = [iter(self.needs[start])]
         reported = 0  # how much of the path is in, or above, a cycle that has been noted
         seen.add(start)
         while path:
             task = next(todo[-1], None)
             if task is None:
                 todo.pop()
-                self.order.append(path.pop())
-                del depths[self.order[-1]]
+                finished = path.pop()
+                self.order.append(finished)
+                del depths[finished]
                 reported = min(reported, len(path))
             elif task not in seen:
                 seen.add(task)

@@ -1,6 +1,7 @@
 """A plan at a glance: its waves, who owns what, and the worst-case spend. A run likewise."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,29 +11,40 @@ from guard.plans.results import MEASURED, RunReport
 
 
 def waves(plan: Plan) -> list[list[Task]]:
+    """Each task stands one wave after the last of its dependencies, and the synthesis after all."""
     depths = plan.graph.waves()
-    last = max((depths[task.index] for task in plan.tasks if not task.is_synthesis), default=-1) + 1
-    grouped: list[list[Task]] = [[] for _ in range(last + 1)]
+    grouped: dict[int, list[Task]] = defaultdict(list)
     for task in plan.tasks:
-        grouped[last if task.is_synthesis else depths[task.index]].append(task)
-    return [wave for wave in grouped if wave]
+        if task.is_synthesis:
+            depths[task.index] = len(plan.tasks)
+        grouped[depths[task.index]].append(task)
+    return [grouped[depth] for depth in sorted(grouped)]
 
 
 def _owned(task: Task) -> list[str]:
-    return [entry.text for entry, _ in task.owns]
+    return [entry.node.text for entry in task.owns]
 
 
 def _name(plan: Plan) -> str:
-    return (name.text if (name := plan.root.get("name")) else "") or plan.path
+    name = plan.root.get("name")
+    if name and name.text:
+        return name.text
+    return plan.path
+
+
+def _worst_case(plan: Plan) -> int:
+    return sum(task.bound for task in plan.tasks)
 
 
 def _spend(plan: Plan) -> str:
-    line = f"Worst case: {sum(task.bound for task in plan.tasks):,} tokens"
+    line = f"Worst case: {_worst_case(plan):,} tokens"
     if not plan.options:
         return line + "; the plan sets no cap"
     line += f" against an admission limit of {plan.options['capTokens']:,}"
     reserve = plan.options.get("reserveTokens")
-    return line + (f", of which {reserve:,} are kept for the synthesis" if reserve else "")
+    if reserve:
+        line += f", of which {reserve:,} are kept for the synthesis"
+    return line
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
@@ -41,7 +53,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "name": _name(plan),
         "waves": [[task.id for task in wave] for wave in waves(plan)],
         "owns": {task.id: _owned(task) for task in plan.tasks if task.owns},
-        "worstCaseTokens": sum(task.bound for task in plan.tasks),
+        "worstCaseTokens": _worst_case(plan),
         "capTokens": plan.options.get("capTokens"),
         "reserveTokens": plan.options.get("reserveTokens", 0),
     }
@@ -55,8 +67,9 @@ def as_text(plan: Plan) -> Iterator[str]:
         yield f"Wave {number}"
         for task in wave:
             notes = [key for key in ("highStakes", "isolated", "synthesis") if task.values.get(key)]
-            notes += [f"owns {', '.join(_owned(task))}"] * bool(task.owns)
-            yield f"  {task.id:{width}}  {task.values['tier']:12} {task.bound:>9,}  {'; '.join(notes)}".rstrip()
+            if task.owns:
+                notes.append("owns " + ", ".join(_owned(task)))
+            yield f"  {task.id:{width}}  {task.tier:12} {task.bound:>9,}  {'; '.join(notes)}".rstrip()
     yield _spend(plan)
 
 
@@ -66,11 +79,13 @@ def as_mermaid(plan: Plan) -> Iterator[str]:
     for number, wave in enumerate(waves(plan), 1):
         yield f'  subgraph wave{number}["Wave {number}"]'
         for task in wave:
-            lines = [str(task.id), f"{task.values['tier']}, {task.bound:,} tokens", *_owned(task)]
-            yield f'    t{task.index}["{"<br>".join(map(_escape, lines))}"]'
+            lines = [str(task.id), f"{task.tier}, {task.bound:,} tokens", *_owned(task)]
+            label = "<br>".join(map(_escape, lines))
+            yield f'    t{task.index}["{label}"]'
         yield "  end"
     for task in plan.tasks:
-        yield from (f"  t{need} --> t{task.index}" for need in dict.fromkeys(plan.graph.needs[task.index]))
+        for need in dict.fromkeys(plan.graph.needs[task.index]):
+            yield f"  t{need} --> t{task.index}"
     yield f'  spend(["{_escape(_spend(plan))}"])'
 
 

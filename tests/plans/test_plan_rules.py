@@ -27,76 +27,97 @@ def pair(first=None, second=None, options=None):
     return plan_yaml(job("a", **first or {}), job("b", **second or {}), options=options)
 
 
-FAULTS = [
-    ("# nothing\n", "shape", 1),
-    ("name: x\n", "shape", 1),
-    ("tasks: {}\n", "shape", 1),
-    ("tasks: [a]\n", "shape", 1),
-    ("tasks: []\n", "empty", 1),
-    ("tasks: [\n", "yaml", 2),
-    (plan_yaml() + "---\n", "yaml", 8),
-    (plan_yaml(job(objective="!env HOME")), "yaml", 8),
-    (plan_yaml() + "    tier: construction\n", "duplicate-key", 8),
-    *((plan_yaml(job(id=bad)), "id", 2) for bad in ("7", "Glaze", "-a", "a" * 65, '"a\\n"', "")),
-    (plan_yaml(job(id="no")), "spelling", 2),
-    (plan_yaml(job(checks="[1:30]")), "spelling", 8),
-    *((plan_yaml(job(tier=bad)), "tier", 3) for bad in ("judgement", "sonnet", "[economy]")),
-    *(
-        (plan_yaml(job(upperBound=bad)), "number", 4)
-        for bad in (0, True, 1.0, 2**53, "1e3", "1_000", "'5'", "9" * 5000)
+def each_of(field, values, rule, line):
+    """A case for each faulty value of one field."""
+    return {f"{field}: {value!r:.30}": (plan_yaml(job(**{field: value})), rule, line) for value in values}
+
+
+FAULTS = {
+    "only a comment": ("# nothing\n", "shape", 1),
+    "no tasks key": ("name: x\n", "shape", 1),
+    "tasks as a mapping": ("tasks: {}\n", "shape", 1),
+    "a task as text": ("tasks: [a]\n", "shape", 1),
+    "no task": ("tasks: []\n", "empty", 1),
+    "an open bracket": ("tasks: [\n", "yaml", 2),
+    "a second document": (plan_yaml() + "---\n", "yaml", 8),
+    "a custom tag": (plan_yaml(job(objective="!env HOME")), "yaml", 8),
+    "a repeated key": (plan_yaml() + "    tier: construction\n", "duplicate-key", 8),
+    **each_of("id", ["7", "Glaze", "-a", "a" * 65, '"a\\n"', ""], "id", 2),
+    **each_of("id", ["no"], "spelling", 2),
+    **each_of("checks", ["[1:30]"], "spelling", 8),
+    **each_of("tier", ["judgement", "sonnet", "[economy]"], "tier", 3),
+    **each_of("upperBound", [0, True, 1.0, 2**53, "1e3", "1_000", "'5'", "9" * 5000], "number", 4),
+    **each_of("upperBound", ["010", "0o10", "08"], "spelling", 4),
+    **each_of("scratch", [".frugal-fable/a.md", ".frugal-fable/a/b.md/.."], "scratch-path", 5),
+    **each_of("highStakes", ["no", "'true'", 0, None], "gate", 6),
+    "an absent gate": (plan_yaml(job(highStakes=...)), "gate", 2),
+    **each_of("owns", ["src/"], "shape", 8),
+    **each_of("isolated", ["yes"], "shape", 8),
+    **each_of("dependOn", [[]], "key-typo", 8),
+    **each_of("depends_on", [[]], "key-typo", 8),
+    **each_of("onws", [[]], "key-typo", 8),
+    **each_of("Checks", [[]], "key-typo", 8),
+    **each_of("colour", ["red"], "unknown-key", 8),
+    **each_of("owns", [[""], ["/a"], ["~/a"], ["C:/a"], ["a\\b"], ["a/.."], ["a/.GIT/x"]], "owns-path", 8),
+    "an id twice": (pair(second={"id": "a"}), "duplicate-id", 8),
+    "a scratch file twice": (pair(second={"scratch": job("a")["scratch"]}), "shared-scratch", 11),
+    "two run folders": (pair(second={"scratch": ".frugal-fable/other/b.md"}), "run-folders", 11),
+    "a dependency on no task": (pair(second={"dependsOn": ["c"]}), "unknown-dependency", 14),
+    "a dependency on itself": (pair(second={"dependsOn": ["b"]}), "cycle", 14),
+    "two syntheses": (pair({"synthesis": True}, {"synthesis": True}), "synthesis", 15),
+    "a dependency on the synthesis": (pair({"synthesis": True}, {"dependsOn": ["a"]}), "synthesis", 15),
+    "one folder in two spellings": (pair({"owns": ["src"]}, {"owns": ["./src//a/*.py"]}), "ownership", 15),
+    "a reserve as large as the cap": (plan_yaml(options=BUDGET | {"reserveTokens": 1000}), "number", 8),
+    "an absent option": (plan_yaml(options={"capTokens": 1000, "maxCalls": 1}), "number", 8),
+    "a bound that needs the reserve": (plan_yaml(options=BUDGET | {"reserveTokens": 901}), "unaffordable", 4),
+    "more tasks than calls": (pair(options=BUDGET | {"maxCalls": 1}), "too-many-tasks", 14),
+    "bounds that together need the reserve": (pair(options=BUDGET | {"reserveTokens": 850}), "may-pass-cap", 14),
+    "high stakes on economy": (
+        plan_yaml(job(tier="economy", highStakes=True, requiresVerification=True)),
+        "weak-tier",
+        3,
     ),
-    *((plan_yaml(job(upperBound=bad)), "spelling", 4) for bad in ("010", "0o10", "08")),
-    *((plan_yaml(job(scratch=bad)), "scratch-path", 5) for bad in (".frugal-fable/a.md", ".frugal-fable/a/b.md/..")),
-    *((plan_yaml(job(highStakes=bad)), "gate", 6) for bad in ("no", "'true'", 0, None)),
-    (plan_yaml(job(highStakes=...)), "gate", 2),
-    (plan_yaml(job(owns="src/")), "shape", 8),
-    (plan_yaml(job(isolated="yes")), "shape", 8),
-    *((plan_yaml(job(**{key: []})), "key-typo", 8) for key in ("dependOn", "depends_on", "onws", "Checks")),
-    (plan_yaml(job(colour="red")), "unknown-key", 8),
-    *((plan_yaml(job(owns=[bad])), "owns-path", 8) for bad in ("", "/a", "~/a", "C:/a", "a\\b", "a/..", "a/.GIT/x")),
-    (pair(second={"id": "a"}), "duplicate-id", 8),
-    (pair(second={"scratch": job("a")["scratch"]}), "shared-scratch", 11),
-    (pair(second={"scratch": ".frugal-fable/other/b.md"}), "run-folders", 11),
-    (pair(second={"dependsOn": ["c"]}), "unknown-dependency", 14),
-    (pair(second={"dependsOn": ["b"]}), "cycle", 14),
-    (pair({"synthesis": True}, {"synthesis": True}), "synthesis", 15),
-    (pair({"synthesis": True}, {"dependsOn": ["a"]}), "synthesis", 15),
-    (pair({"owns": ["src"]}, {"owns": ["./src//a/*.py"]}), "ownership", 15),
-    (plan_yaml(options=BUDGET | {"reserveTokens": 1000}), "number", 8),
-    (plan_yaml(options={"capTokens": 1000, "maxCalls": 1}), "number", 8),
-    (plan_yaml(options=BUDGET | {"reserveTokens": 901}), "unaffordable", 4),
-    (pair(options=BUDGET | {"maxCalls": 1}), "too-many-tasks", 14),
-    (pair(options=BUDGET | {"reserveTokens": 850}), "may-pass-cap", 14),
-    (plan_yaml(job(tier="economy", highStakes=True, requiresVerification=True)), "weak-tier", 3),
-    (plan_yaml(job(highStakes=True)), "unverified", 7),
-    (plan_yaml(job(tier="economy", owns=["a"])), "economy-owns", 8),
-]
+    "high stakes without verification": (plan_yaml(job(highStakes=True)), "unverified", 7),
+    "economy that owns": (plan_yaml(job(tier="economy", owns=["a"])), "economy-owns", 8),
+}
 
 
-@pytest.mark.parametrize(("text", "rule", "line"), FAULTS, ids=range(len(FAULTS)))
-def test_each_fault_gives_one_finding_at_its_line(text, rule, line):
+@pytest.mark.parametrize("case", FAULTS)
+def test_each_fault_gives_one_finding_at_its_line(case):
+    text, rule, line = FAULTS[case]
     assert raised(text) == raised("\ufeff" + text.replace("\n", "\r\n")) == [(rule, line)]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        json.dumps([job("y"), job("n")]),
-        "x-base: &base {isolated: true, x-on: yes}\n" + pair({"<<": "*base", "owns": ["a"]}, {"owns": ["a"]}),
-        plan_yaml(job(id="!!str 7", upperBound="0x10", highStakes="FALSE", owns=["a..b", ".github/", "[x]"])),
-        plan_yaml(job("c", owns=["a"], dependsOn=["b"]), job("b", dependsOn=["a"]), job("a", owns=["a"])),
-        pair(second={"synthesis": True, "upperBound": 900}, options=BUDGET | {"reserveTokens": 900}),
-    ],
-)
-def test_ordinary_plans(text):
-    assert raised(text) == []
+ORDINARY = {
+    "a bare list in JSON": json.dumps([job("y"), job("n")]),
+    "isolated through a merge key": "x-base: &base {isolated: true, x-on: yes}\n"
+    + pair({"<<": "*base", "owns": ["a"]}, {"owns": ["a"]}),
+    "unusual but clear spellings": plan_yaml(
+        job(id="!!str 7", upperBound="0x10", highStakes="FALSE", owns=["a..b", ".github/", "[x]"])
+    ),
+    "owners in a chain": plan_yaml(
+        job("c", owns=["a"], dependsOn=["b"]), job("b", dependsOn=["a"]), job("a", owns=["a"])
+    ),
+    "a synthesis that spends the reserve": pair(
+        second={"synthesis": True, "upperBound": 900}, options=BUDGET | {"reserveTokens": 900}
+    ),
+}
+
+
+@pytest.mark.parametrize("case", ORDINARY)
+def test_ordinary_plans(case):
+    assert raised(ORDINARY[case]) == []
 
 
 def test_messages_give_both_places_the_cycle_and_the_tiers():
     text = plan_yaml(
-        job("a", owns=["src/"], tier="haiku"), job("b", owns=["src/x"]),
-        job("c", dependsOn=["e"]), job("d", dependsOn=["c"]), job("e", dependsOn=["d"]), job("f", dependsOn=["f"]),
-    )  # fmt: skip
+        job("a", owns=["src/"], tier="haiku"),
+        job("b", owns=["src/x"]),
+        job("c", dependsOn=["e"]),
+        job("d", dependsOn=["c"]),
+        job("e", dependsOn=["d"]),
+        job("f", dependsOn=["f"]),
+    )
     said = "\n".join(problem.message + problem.hint for problem in problems(text))
     for part in ("`src/` of `a` on line 8", "c -> e -> d -> c", "f -> f", "`economy` for read-only inventory"):
         assert part in said

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from guard.plans.ownership.patterns import ANY, OPTIONAL, WILDCARDS, Owned, overlap
 
@@ -56,6 +57,11 @@ class _Shelf:
         return [longer, *filter(None, shorter)]
 
 
+class Clash(NamedTuple):
+    task: int
+    pattern: Owned
+
+
 class Owners:
     """Sets of tasks are integers, with one bit for each task."""
 
@@ -66,7 +72,7 @@ class Owners:
         self._built: dict[int, _Shelf] = {}
         self._cleared: dict[Owned, int] = {}  # for a pattern, the only tasks that could still clash with it
 
-    def clash(self, pattern: Owned, rivals: int) -> tuple[int, Owned] | None:
+    def clash(self, pattern: Owned, rivals: int) -> Clash | None:
         """One of the `rivals` that owns a path of this pattern, and the pattern by which it does."""
         if not rivals & self._cleared.get(pattern, -1):
             return None
@@ -75,7 +81,7 @@ class Owners:
             if not (found := self._tasks[other] & rivals):
                 possible |= self._tasks[other]
             elif other == pattern or overlap(pattern, other):
-                return (found & -found).bit_length() - 1, other
+                return Clash((found & -found).bit_length() - 1, other)
         if self._tasks[pattern].bit_count() > 1:
             self._cleared[pattern] = possible
         return None

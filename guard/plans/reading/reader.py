@@ -3,18 +3,18 @@
 from guard.core import yamlfile
 from guard.core.rule import Problem, Rule
 from guard.core.source import Source, UnreadableError
-from guard.plans import form
 from guard.plans.model import Plan
 from guard.plans.ownership.patterns import Locate
+from guard.plans.reading.builder import Builder
+from guard.plans.rules import form
 
 _RULES_BY_ERROR: dict[type, Rule] = {yamlfile.LimitError: form.LIMIT, yamlfile.RepeatError: form.DUPLICATE_KEY}
 
 
 def dangling_plan(path: str) -> Plan:
     plan = Plan(path=path)
-    plan.faults.append(
-        Problem(form.INVALID_YAML, "this links to no file of the repository", "Replace it with the plan.")
-    )
+    fault = Problem(form.INVALID_YAML, "this links to no file of the repository", "Replace it with the plan.")
+    plan.faults.append(fault)
     return plan
 
 
@@ -24,13 +24,14 @@ def read_plan(path: str, data: bytes | None, locate: Locate | None = None) -> Pl
     try:
         if data is None:
             raise yamlfile.LimitError("the plan is larger than the limit of 16 MiB", "Split it into several plans.")
-        plan.source = source = Source.from_bytes(data)
-        document = yamlfile.load(source)
+        plan.source = Source.from_bytes(data)
+        document = yamlfile.load(plan.source)
     except UnreadableError as error:
         plan.faults.append(_problem(error))
         return plan
     plan.faults += map(_problem, document.slips)
-    return plan.build(document.root, locate)
+    Builder(plan, locate).build(document.root)
+    return plan
 
 
 def _problem(error: UnreadableError) -> Problem:

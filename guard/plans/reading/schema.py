@@ -6,14 +6,12 @@ from guard.plans.fields import OPTIONS, PLAN, TASK, Field
 
 
 def _object(fields: dict[str, Field], **sections: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": {
-            name: {"description": field.about, **sections.get(name, field.type.schema)}
-            for name, field in fields.items()
-        },
-        "required": [name for name, field in fields.items() if field.required],
-    }
+    """`sections` are the schemas of those fields that hold fields themselves."""
+    properties = {}
+    for name, field in fields.items():
+        properties[name] = {"description": field.about, **sections.get(name, field.type.schema)}
+    required = [name for name, field in fields.items() if field.required]
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def schema() -> dict[str, Any]:
