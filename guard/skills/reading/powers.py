@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from guard.core.nodes import MAPPING, NULL, Node
 from guard.core.source import Source
 from guard.core.text import one_line
-from guard.skills.reading.frontmatter import SkillFile
+
+if TYPE_CHECKING:  # cached facts hold these records, and must be readable without loading YAML
+    from guard.skills.reading.frontmatter import SkillFile
 
 # Claude Code runs both forms wherever they stand, also inside another fence.
 _FENCED_COMMAND = r"(?s)```!(.*?)```"
@@ -39,7 +41,7 @@ class Declared(NamedTuple):
         return found._replace(commands=[Command(*command) for command in found.commands])
 
 
-def declared(file: SkillFile) -> Declared:
+def declared(file: "SkillFile") -> Declared:
     return Declared(
         tools=grants(file.get("allowed-tools")),
         hooks=hooks(file.get("hooks")),
