@@ -134,8 +134,8 @@ class Sandbox:
         self.git("-c", "core.hooksPath=/nonexistent", "commit", "-q", "--allow-empty", "-m", "save")
         return self.git("rev-parse", "HEAD")
 
-    def lock(self):
-        self.guard("skills", "lock")
+    def lock(self, *args):
+        self.guard("skills", "lock", *args)
         self.git("add", "guard.lock")
         return self.save()
 

@@ -52,6 +52,8 @@ class Problem(NamedTuple):
     column: int | None = None
     edits: tuple[Edit, ...] = ()
     path: str = ""
+    severity: str | None = None  # where the place or the team's clients decide it, and not the rule alone
+    harm: Mapping[str, str] | None = None  # what each agent client does with a file that has this fault
 
 
 class Check(Rule, Generic[Subject]):

@@ -11,14 +11,14 @@ from guard.core.findings import Finding, Report
 from guard.core.source import Source
 from guard.core.text import count, decode, encode
 
-_ROUNDS = 4  # one mend can bring the next to light, as a misspelt key does with its value
+ROUNDS = 4  # one mend can bring the next to light, as a misspelt key does with its value
 
 
 def fix(root: str, check: Callable[[], Report]) -> Report:
     """Returns the report on what is left."""
     report = check()
     mended: Counter[str] = Counter()
-    for _ in range(_ROUNDS):
+    for _ in range(ROUNDS):
         now = _mend_all(root, report)
         if not now:
             break

@@ -56,7 +56,7 @@ def _severity(problem: Problem, config: Config, strict: bool) -> str:
             return configured
     if rule.strict_only and not strict:
         return OFF
-    return rule.severity
+    return problem.severity or rule.severity
 
 
 def _finding(problem: Problem, severity: str, strict: bool, source_line: str | None) -> Finding:

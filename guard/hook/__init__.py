@@ -1,12 +1,14 @@
 """`guard hook`: what git and the hook runners call. It does without click, whose import would double its time."""
 
+from importlib import import_module
+
 from guard.core.console import say
 from guard.core.errors import UsageError
 from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
 from guard.core.text import quoted
 from guard.hook.arguments import OPTIONS, Arguments
 
-_NAMES = (*CHECK_HOOKS, *REINDEX_HOOKS, "runner")
+_NAMES = (*CHECK_HOOKS, *REINDEX_HOOKS, "runner", "edit")
 _USAGE = f"Usage: guard hook {'|'.join(_NAMES)} {OPTIONS} [ARGS]..."
 
 
@@ -17,6 +19,10 @@ def main(argv: list[str]) -> int:
     if not argv:
         raise UsageError(f"name a hook. {_USAGE}")
     name, *words = argv
+    if name == "earlier":  # only guard's own hook scripts call this
+        return int(import_module("guard.setup.earlier").run(words))
+    if name == "edit":
+        return int(import_module("guard.hook.edit").edit())
     if name not in _NAMES:
         raise UsageError(f"there is no hook {quoted(name)}. {_USAGE}")
     if name in REINDEX_HOOKS:

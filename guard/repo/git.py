@@ -14,9 +14,10 @@ _SETTINGS = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",  # a push sends the real objects, whatever `git replace` shows
+    "GIT_REPLACE_REF_BASE": "refs/guard-none/",  # before git 2.42, core.useReplaceRefs overrides the line above
 }
 _UNWANTED = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH")
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 _EMPTY_TREE = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
@@ -140,7 +141,7 @@ class Repo:
 def _environment(foreign: bool) -> dict[str, str]:
     dropped = set(_UNWANTED)
     if foreign:
-        dropped.update(_LOCATIONS)
+        dropped.update(LOCATIONS)
     env = {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
     for name in ("GIT_DIR", "GIT_WORK_TREE"):  # later calls run from the top level
         if env.get(name):
