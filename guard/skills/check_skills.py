@@ -4,25 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from guard.config.context import Checked, Context
-from guard.core.edits import Edit
 from guard.core.rule import Problem, apply
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.snapshot import join
+from guard.skills import clients, form
 from guard.skills.dead_links import DeadLinks
 from guard.skills.examiner import examiner_of
 from guard.skills.find import SKILL_FILE, folder_of, gone_paths, skills_of
-from guard.skills.rules import place
-from guard.skills.rules.fields import FILE_RULES
+from guard.skills.rules import fields, keys, place
 from guard.skills.rules.place import Placed, broken_link
 
-RULES = (*FILE_RULES, *place.RULES)
+RULES = (*form.RULES, *fields.RULES, *keys.RULES, *place.RULES)
 
 _FEW = 20  # earlier versions that are quicker to parse than the names of a whole library are to look up
 
 
 def check(context: Context) -> Checked:
     skill_check = _SkillCheck(context)
-    problems = list(skill_check.problems())
+    problems = [clients.weighed(problem) for problem in skill_check.problems()]
     return Checked(problems, len(skill_check.checked))
 
 
@@ -43,7 +42,7 @@ class _SkillCheck:
             yield from self._check_links_to_gone(edited)
 
     def _check(self, edited: dict[str, Entry], misnamed: list[Entry]) -> Iterator[Problem]:
-        by_id = {rule.id: rule for rule in FILE_RULES}
+        by_id = {rule.id: rule for rule in RULES}
         files = {folder: file for folder, entry in edited.items() if (file := self.snapshot.follow(entry))}
         known = self.examiner.facts(files.values())
         namesakes = self._namesakes({folder: known[file].name for folder, file in files.items() if folder})
@@ -53,10 +52,10 @@ class _SkillCheck:
                 facts = known[file]
                 dead = list(self._dead_links.of(folder, file, facts)) if facts.links else ()
                 twins, context = namesakes.get(folder, ()), self.snapshot.in_context(folder)
-                skill = Placed(folder, entry.path, facts.name, facts.name_place, link, None, twins, dead, context)
-                for rule_id, message, hint, line, column, edits, _ in facts.raised:
-                    mend = tuple(Edit(*edit) for edit in edits)
-                    yield Problem(by_id[rule_id], message, hint, line, column, mend, file.path)
+                name_place = facts.name_line, facts.name_column
+                skill = Placed(folder, entry.path, facts.name, name_place, link, None, twins, dead, context)
+                for raised in facts.raised:
+                    yield raised.problem(by_id[raised.rule_id], file.path)
             else:
                 skill = Placed(folder, entry.path, link=link, link_fault=self._link_fault(entry))
             yield from apply(place.RULES, skill, (file or entry).path)
@@ -80,7 +79,9 @@ class _SkillCheck:
             if folder and folder not in names and folder_of(folder) in near and (file := self.snapshot.follow(entry))
         }
         groups: dict[tuple[str, str | None], list[str]] = defaultdict(list)
-        for folder, name in (*names.items(), *zip(others, self.examiner.names(list(others.values())), strict=True)):
+        summaries = self.examiner.summaries(list(others.values()))
+        all_names = names | {folder: summaries[file].name for folder, file in others.items()}
+        for folder, name in all_names.items():
             if name and len(group := groups[folder_of(folder), name]) < 4:
                 group.append(folder)
         crowds = {folder: groups[folder_of(folder), names[folder]] for folder in renamed}

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from support import KILN, PLAN, Symlink, job, plan_yaml, skill_md
 
-from guard.core.edits import Edit, edited
+from guard.core.edits import edited
 from guard.core.source import Source
 from guard.skills.examine import examine
 
@@ -12,7 +12,7 @@ WORDS = ["fire", "é窑", "it's", '"hot"', "a\\b", "C#", "100%", "[x]", "{y}", "
 
 
 def mend(text):
-    edits = [Edit(*edit) for *_, edits, _ in examine(text.encode()).raised for edit in edits]
+    edits = [edit for problem in examine(text.encode()).raised for edit in problem.edits]
     return edited(Source(text), edits)
 
 
@@ -36,21 +36,31 @@ def test_a_fix_keeps_the_meaning_and_only_inserts_quotes(seed):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ('description: "Says "hot" often"', 'description: "Says \\"hot\\" often"'),
-        ("description: 'It's hot'", "description: 'It''s hot'"),
-        ('description: "Raku" or "bisque"', 'description: \'"Raku" or "bisque"\''),
-        ("description: Fires.\nargument-hint: [a] [b]  # why", 'description: Fires.\nargument-hint: "[a] [b]"  # why'),
-        ("description: #6 cones", 'description: "#6 cones"'),
-        ("description: Fires.\nallowed-tools: [Read] [Bash]", None),
-        ("description: a: b\ntags: [never, closed", None),
-        ("description: > a: b", None),
-        ('description: "Opens "x" in C:\\temp"', None),
-        ('description: Fires.\nallowed-tools: "Read", "Write"', None),
-        ("description: a\n  # a note\n  b: c", None),
-        ("description: a: b\n  # a note", 'description: "a: b"\n  # a note'),
-        ('description: "Say "hi" now"  # TODO', 'description: "Say \\"hi\\" now"  # TODO'),
-        ('description: "a"/"b" or "c"', 'description: \'"a"/"b" or "c"\''),
-        ("description: Fires.\npaths:\n  - **/*.ts\n  - ok", 'description: Fires.\npaths:\n  - "**/*.ts"\n  - ok'),
+        pytest.param('description: "Says "hot" often"', 'description: "Says \\"hot\\" often"', id="inner quotes"),
+        pytest.param("description: 'It's hot'", "description: 'It''s hot'", id="apostrophe"),
+        pytest.param('description: "Raku" or "bisque"', 'description: \'"Raku" or "bisque"\'', id="two quotations"),
+        pytest.param(
+            "description: Fires.\nargument-hint: [a] [b]  # why",
+            'description: Fires.\nargument-hint: "[a] [b]"  # why',
+            id="hints and a comment",
+        ),
+        pytest.param("description: #6 cones", 'description: "#6 cones"', id="hash first"),
+        pytest.param("description: Fires.\nallowed-tools: [Read] [Bash]", None, id="two lists"),
+        pytest.param("description: a: b\ntags: [never, closed", None, id="another fault remains"),
+        pytest.param("description: > a: b", None, id="block sign"),
+        pytest.param('description: "Opens "x" in C:\\temp"', None, id="backslash"),
+        pytest.param('description: Fires.\nallowed-tools: "Read", "Write"', None, id="list without brackets"),
+        pytest.param("description: a\n  # a note\n  b: c", None, id="comment in the middle"),
+        pytest.param("description: a: b\n  # a note", 'description: "a: b"\n  # a note', id="comment below"),
+        pytest.param(
+            'description: "Say "hi" now"  # TODO', 'description: "Say \\"hi\\" now"  # TODO', id="quotes and a comment"
+        ),
+        pytest.param('description: "a"/"b" or "c"', 'description: \'"a"/"b" or "c"\'', id="three quotations"),
+        pytest.param(
+            "description: Fires.\npaths:\n  - **/*.ts\n  - ok",
+            'description: Fires.\npaths:\n  - "**/*.ts"\n  - ok',
+            id="glob in a list",
+        ),
     ],
 )
 def test_the_smallest_edit_or_none(before, after):

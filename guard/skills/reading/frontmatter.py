@@ -1,70 +1,184 @@
-"""Reading a SKILL.md: its frontmatter as a tree, and the true cause of anything that stands in the way."""
+"""Reading a Markdown file's frontmatter as a tree, and the true cause of anything that stands in the way."""
 
 import hashlib
+import json
 import re
 
-from guard.core import yamlfile
+from guard.core import frontmatter, yamlfile
 from guard.core.edits import Edit, edited
 from guard.core.nodes import LIST, MAPPING, NULL, STRING, Node
+from guard.core.rule import Problem, Rule
 from guard.core.source import BOM, Source, UnreadableError
+from guard.skills import clients, form
 from guard.skills.reading import quoting
-from guard.skills.reading.flaws import Flaw, Kind
 
-MAX_FRONTMATTER = 256 << 10
-
-_OPENING = re.compile(r"---([ \t]*)(?:\r?\n|\Z)")
-_CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
-_PROSE = re.compile(r"\n\r?\n(?:#+ \w.*\n\r?\n)?[^\s#<=>:-][^:\n]*\n")
-_UNCLOSED = "the frontmatter is never closed", "End it with `---` alone on a line."
-_TEMPLATE = "Start the file with `---`, a `name:` line, a `description:` line and `---`."
+_PROSE = r"\n\r?\n(?:#+ \w.*\n\r?\n)?[^\s#<=>:-][^:\n]*\n"
+_STILL_LOADABLE = (form.BOM, form.FENCE_SPACE, form.DESCRIPTION_CUT, form.DUPLICATE_KEY)
 
 
-class SkillFile:
-    """`root` is None where there is no frontmatter to look at. Values that only lack quotes are read as if quoted,
-    so that one run reports every fault."""
+class Frontmatter:
+    """A skill, an agent or a command. `data` is None for a file past the limit.
+
+    `root` is None where there is no frontmatter to look at. Values that only lack quotes are read as if quoted, so
+    that one run reports every fault.
+    """
 
     def __init__(self, data: bytes | None) -> None:
-        self.flaws: list[Flaw] = []
+        self.problems: list[Problem] = []
         self.root: Node | None = None
-        self.head = self.source = Source("")  # the frontmatter as it was parsed, and the whole file
+        self.source = Source("")  # the whole file
+        self.head = self.source  # the frontmatter as it was parsed
         self.body_start = 0
+        self.is_absent = False
         if data is None:
-            self._flaw(Kind.LIMIT, "the file is larger than the limit of 4 MiB", "Move the bulk into `references/`.")
-            return
-        try:
-            self.source = Source.from_bytes(data)
-        except UnreadableError as error:
-            self._unreadable(Kind.ENCODING, error)
-            return
-        if self.source.has_bom:
-            cause, hint = "the file starts with a byte-order mark", "Save it as UTF-8 without a BOM."
-            self.flaws.append(Flaw(Kind.BOM, 1, 1, cause, hint, (Edit(1, 0, BOM, ""),)))
-        if head := self._split():
-            self._parse(Source(head))
+            message = "the file is larger than the limit of 4 MiB"
+            self._unreadable(yamlfile.LimitError(message, "Move the bulk into other files, and link to them."))
+        elif self._decode(data):
+            try:
+                self._read()
+            except UnreadableError as error:
+                self._unreadable(error)
 
     @property
     def body(self) -> str:
         return self.source.text[self.body_start :]
 
     def get(self, key: str) -> Node | None:
-        return self.root.get(key) if self.root else None
+        if self.root is None:
+            return None
+        return self.root.get(key)
 
     def text(self, key: str) -> str:
         """A scalar field as written, or "" if there is none."""
         node = self.get(key)
-        return node.text.strip() if node and node.kind is not NULL else ""
+        if node is None or node.kind is NULL:
+            return ""
+        return node.text.strip()
 
+    @property
+    def key_names(self) -> list[str]:
+        if self.root is None:
+            return []
+        return list(self.root.pairs)
+
+    def key_place(self, key: str) -> tuple[int, int]:
+        assert self.root
+        key_node, _ = self.root.pairs[key]
+        return self.head.place(key_node.start)
+
+    def place(self, key: str) -> tuple[int, int]:
+        """Where a field's value starts or, so that a comment can stand above it, its key on an earlier line."""
+        value = self.get(key)
+        if value is None:
+            return 1, 1
+        key_line, key_column = self.key_place(key)
+        line, column = self.head.place(value.start)
+        if line != key_line:
+            return key_line, key_column
+        return line, column
+
+    def _decode(self, data: bytes) -> bool:
+        try:
+            self.source = Source.from_bytes(data)
+        except UnreadableError as error:
+            harm = clients.LATIN_1
+            if "UTF-16" in error.message:
+                harm = clients.UTF_16
+            self._report(form.ENCODING, error, harm)
+            return False
+        return True
+
+    def _read(self) -> None:
+        self._check_first_line()
+        head, self.body_start = frontmatter.split(self.source)
+        try:
+            document = frontmatter.parse(head)
+        except (yamlfile.LimitError, frontmatter.FenceError):
+            raise
+        except UnreadableError as error:
+            self._read_as_if_quoted(head, error)
+        else:
+            self._accept(head, document)
+
+    def _check_first_line(self) -> None:
+        if self.source.has_bom:
+            message = "the file starts with a byte-order mark"
+            edits = (Edit(1, 0, BOM, ""),)
+            hint = "Save it as UTF-8 without a BOM."
+            self.problems.append(Problem(form.BOM, message, hint, 1, 1, edits, harm=clients.BOM))
+        space = re.match(r"---([ \t]+)(?:\r?\n|\Z)", self.source.text)
+        if space:
+            message = "white space follows the opening `---`"
+            edits = (Edit(1, 4, space[1], ""),)
+            self.problems.append(
+                Problem(form.FENCE_SPACE, message, "Delete it.", 1, 4, edits, harm=clients.FENCE_SPACE)
+            )
+
+    def _read_as_if_quoted(self, head: Source, error: UnreadableError) -> None:
+        problems = quoting.diagnose(head)
+        if not problems and re.search(_PROSE, head.text):
+            raise frontmatter.UnclosedError  # what closed it was a rule in the body
+        if not problems:
+            raise error
+        # An edit is certain only if the mended whole is YAML.
+        unmended = [problem._replace(edits=()) for problem in problems]
+        if not all(problem.edits for problem in problems):
+            self.problems += unmended
+            return
+        mended = Source(edited(head, (edit for problem in problems for edit in problem.edits)))
+        try:
+            document = frontmatter.parse(mended)
+        except UnreadableError:
+            self.problems += unmended
+            raise
+        self.problems += problems
+        self._accept(mended, document)
+
+    def _accept(self, head: Source, document: yamlfile.Document) -> None:
+        self.head = head
+        self.root = document.root
+        for repeat in document.slips:
+            harm = clients.REPEATED_KEY
+            if repeat.column == 1 and head.line(repeat.line).startswith("description:"):
+                harm = clients.REPEATED_DESCRIPTION
+            self._report(form.DUPLICATE_KEY, repeat, harm)
+        description = self.get("description")
+        if description and description.bare:
+            self.problems += quoting.cut_by_comment(head, description)
+
+    def _unreadable(self, error: UnreadableError) -> None:
+        self.is_absent = isinstance(error, frontmatter.AbsentError)
+        if isinstance(error, yamlfile.LimitError):
+            message = f"{error.message}; guard cannot check it"
+            self.problems.append(Problem(form.LIMIT, message, error.hint, error.line, error.column))
+        elif isinstance(error, frontmatter.FenceError):
+            self._report(form.FRONTMATTER, error, clients.NO_FRONTMATTER)
+        elif isinstance(error, yamlfile.TabError):
+            self._report(form.TAB_INDENT, error, clients.TAB_INDENT)
+        else:
+            self._report(form.INVALID_YAML, error, clients.INVALID_YAML)
+
+    def _report(self, rule: Rule, error: UnreadableError, harm: clients.Harm) -> None:
+        self.problems.append(Problem(rule, error.message, error.hint, error.line, error.column, harm=harm))
+
+
+class SkillFile(Frontmatter):
     @property
     def name(self) -> str | None:
         """Empty if the frontmatter gives none, and None if that cannot be told."""
         node = self.get("name")
-        return None if self.root is None or (node and node.kind in (MAPPING, LIST)) else self.text("name")
+        if self.root is None or (node and node.kind in (MAPPING, LIST)):
+            return None
+        return self.text("name")
 
     @property
     def status(self) -> str | None:
         """`metadata.status` in lower case, if there is one."""
-        node = (metadata := self.get("metadata")) and metadata.get("status")
-        return node.text.strip().lower() if node else None
+        metadata = self.get("metadata")
+        status = metadata and metadata.get("status")
+        if status is None:
+            return None
+        return status.text.strip().lower()
 
     @property
     def description_digest(self) -> str:
@@ -73,106 +187,18 @@ class SkillFile:
     @property
     def granted_tools(self) -> str:
         """`allowed-tools` as JSON, or "" if there is none."""
-        if not (node := self.get("allowed-tools")):
+        node = self.get("allowed-tools")
+        if node is None:
             return ""
-        import json
-
         return json.dumps(node.plain())
-
-    def place(self, key: str) -> tuple[int, int]:
-        """Where a field's value starts or, so that a comment can stand above it, its key on an earlier line."""
-        if not self.root or key not in self.root.pairs:
-            return 1, 1
-        at_key, at_value = (self.head.place(node.start) for node in self.root.pairs[key])
-        return at_value if at_value[0] == at_key[0] else at_key
-
-    def _flaw(self, kind: Kind, cause: str, hint: str, line: int = 1, column: int = 1) -> None:
-        self.flaws.append(Flaw(kind, line, column, cause, hint))
-
-    def _unreadable(self, kind: Kind, error: UnreadableError) -> None:
-        self._flaw(kind, error.message, error.hint, error.line, error.column)
-
-    def _split(self) -> str | None:
-        text = self.source.text
-        if not (opening := _OPENING.match(text)):
-            self._flaw(Kind.FENCE, *_why_no_opening(self.source))
-            return None
-        if opening[1]:
-            cause = "white space follows the opening `---`"
-            self.flaws.append(Flaw(Kind.FENCE_SPACE, 1, 4, cause, "Delete it.", (Edit(1, 4, opening[1], ""),)))
-        closing = _CLOSING.search(text, opening.end() - 1)
-        if not closing:
-            self._flaw(Kind.FENCE, *_UNCLOSED)
-            return None
-        head = text[: closing.start() + 1]
-        if len(head.encode()) > MAX_FRONTMATTER:
-            self._flaw(Kind.LIMIT, "the frontmatter is larger than the limit of 256 KiB", "Move text into the body.")
-            return None
-        self.body_start = closing.end()
-        return head
-
-    def _parse(self, head: Source) -> None:
-        document = _load(head)
-        if isinstance(document, UnreadableError) and not isinstance(document, yamlfile.LimitError):
-            flaws = quoting.diagnose(head)
-            if _PROSE.search(head.text) and not flaws:
-                self._flaw(Kind.FENCE, *_UNCLOSED)  # what closed it was a rule in the body
-                return
-            if not all(flaw.edits for flaw in flaws):
-                self.flaws += (flaw._replace(edits=()) for flaw in flaws)
-                return
-            head = Source(edited(head, (edit for flaw in flaws for edit in flaw.edits)))
-            document = _load(head) if flaws else document
-            # A mend is certain only if the mended whole is YAML.
-            self.flaws += (flaw._replace(edits=()) if isinstance(document, Exception) else flaw for flaw in flaws)
-        if isinstance(document, UnreadableError):
-            kinds: dict[type, Kind] = {yamlfile.LimitError: Kind.LIMIT, yamlfile.TabError: Kind.TAB}
-            self._unreadable(kinds.get(type(document), Kind.YAML), document)
-            return
-        if document.root.kind not in (MAPPING, NULL):
-            cause = f"the frontmatter is {document.root.kind}, not `key: value` lines"
-            self._flaw(Kind.FENCE, cause, "Put a plain space after each key's colon.", *head.place(document.root.start))
-            return
-        self.head, self.root = head, document.root
-        for repeat in document.slips:
-            self._unreadable(Kind.REPEAT, repeat)
-        if (description := self.get("description")) and description.bare:
-            self.flaws += quoting.cut_by_comment(head, description)
 
     @property
     def unloadable(self) -> str | None:
         """Why the skill cannot be indexed, if it cannot."""
-        for flaw in self.flaws:
-            if flaw.kind not in (Kind.BOM, Kind.FENCE_SPACE, Kind.CUT, Kind.REPEAT):
-                return f"line {flaw.line}: {flaw.cause}"
+        for problem in self.problems:
+            if problem.rule not in _STILL_LOADABLE:
+                return f"line {problem.line}: {problem.message}"
         description = self.get("description")
-        return None if description and description.kind is STRING and description.text.strip() else "no description"
-
-
-def _load(head: Source) -> yamlfile.Document | UnreadableError:
-    try:
-        document = yamlfile.load(head)
-    except UnreadableError as error:
-        return error
-    for slip in document.slips:
-        if not isinstance(slip, yamlfile.RepeatError):
-            return slip
-    return document
-
-
-def _why_no_opening(source: Source) -> tuple[str, str]:
-    text = source.text
-    if not text.strip():
-        return "the file is empty", _TEMPLATE
-    if text.startswith("---\r"):
-        return "the lines end with a carriage return alone", "Save the file with LF or CRLF line ends."
-    if text.startswith("<<<<<<<"):
-        return "a merge conflict is unresolved", "Resolve it."
-    if text.startswith("version https://git-lfs"):
-        return "git holds a Git LFS pointer in place of this file", "Take SKILL.md out of LFS in .gitattributes."
-    if re.match(r"[^\S\n]*[\ufeff\u200b]*[-\u2012-\u2015][^\n]*\n\s*[\w-]+:", text):
-        return f"the first line is `{source.line(1)[:40]}`, not `---`", "Write exactly three hyphens, and nothing else."
-    if late := re.search(r"\n---[ \t]*\r?\n(?=\s*[\w-]+:)", text):
-        line = source.place(late.start() + 1)[0]
-        return f"the frontmatter starts on line {line}, not on line 1", "Move what stands above it into the body."
-    return "there is no frontmatter", _TEMPLATE
+        if description and description.kind is STRING and description.text.strip():
+            return None
+        return "no description"

@@ -1,134 +1,188 @@
-"""Values that were meant as text but lack quotes, and the smallest edit that supplies them."""
+"""Values that were meant as text but lack quotes."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from guard.core import yamlfile
 from guard.core.edits import Edit
 from guard.core.nodes import Node
+from guard.core.rule import Problem
 from guard.core.source import Source, UnreadableError
 from guard.core.text import shorten
-from guard.skills.reading.flaws import Flaw, Kind
-from guard.skills.reading.keys import KNOWN_KEYS
+from guard.skills import clients, form
+from guard.skills.reading.keys import KNOWN_KEYS, PROSE_KEYS
+from guard.skills.reading.quotes import insert, quote
 
 _ENTRY = r"(?m)^ *(?:(?:- +)?(?P<key>[\w.-]+):|(?P<item>-))(?=\s)"  # a key, or a list item that has none
-_COMMENT_LINE = r"\s*(#+\s|$)"
-_PROSE_KEYS = ("description", "when_to_use", "compatibility", "license", "argument-hint")
+_NO_VALUE = r"[ \t]*(&\S+ *)?(#|\r?\n|\r?\Z)"
+_COMMENT_LINE = r"\s*(#+(\s|$)|$)"
+_COMMENT_TAIL = r"([ \t]+#[^\r\n]*)?(\r?\n[ \t]+#[^\s#][^\r\n]*)*"
+_RESERVED_START = r"[@`%*!&,\[\]{}]|[-?:](\s|$)"
 _HINT = "Put the value in quotes."
 
 
-def quote(source: Source, start: int, end: int) -> tuple[Edit, ...]:
-    """Quoted text folds its lines as plain text does, so only the quote itself may need an escape."""
-    value = source.text[start:end]
-    mark = "'" if '"' in value or "\\" in value else '"'
-    inner = (start + found.start() for found in re.finditer(mark, value))
-    return _insert(source, [start, *inner, end], mark)
+class _Value(NamedTuple):
+    """What was written after a key, on its line and on those that are indented below it."""
+
+    head: Source
+    key: str  # "-" for a list item
+    start: int
+    text: str
+
+    @property
+    def subject(self) -> str:
+        if self.key == "-":
+            return "this list item"
+        return f"`{self.key}`"
+
+    @property
+    def later_lines(self) -> list[str]:
+        return self.text.split("\n")[1:]
+
+    def place(self, offset: int = 0) -> tuple[int, int]:
+        return self.head.place(self.start + offset)
+
+    def in_quotes(self) -> tuple[Edit, ...]:
+        """No edit where that would fold a comment into the text."""
+        if any(line.strip() and re.match(_COMMENT_LINE, line) for line in self.later_lines):
+            return ()
+        return quote(self.head, self.start, self.start + len(self.text))
 
 
-def _insert(source: Source, offsets: list[int], text: str) -> tuple[Edit, ...]:
-    merged: dict[int, str] = {}
-    for offset in offsets:
-        merged[offset] = merged.get(offset, "") + text
-    return tuple(Edit(*source.place(offset), "", new) for offset, new in merged.items())
-
-
-def cut_by_comment(head: Source, description: Node) -> Iterator[Flaw]:
+def cut_by_comment(head: Source, description: Node) -> Iterator[Problem]:
     """An indented line that starts like `#4` is a wrapped description too, while `# note` is a comment."""
-    tail = re.compile(r"([ \t]+#[^\r\n]*)?(\r?\n[ \t]+#[^\s#][^\r\n]*)*").match(head.text, description.end)
-    if tail and tail[0]:
-        at = tail.start() + tail[0].index("#")
-        start = description.start if description.text else at
-        plain = head.text[start] != "&"
-        yield _cut(head, at, quote(head, start, tail.start() + len(tail[0].rstrip())) if plain else ())
+    tail = re.compile(_COMMENT_TAIL).match(head.text, description.end)
+    if not tail or not tail[0]:
+        return
+    comment = tail.start() + tail[0].index("#")
+    start = description.start
+    if not description.text:
+        start = comment
+    edits: tuple[Edit, ...] = ()
+    if head.text[start] != "&":
+        edits = quote(head, start, tail.start() + len(tail[0].rstrip()))
+    yield _cut(head, comment, edits)
 
 
-def _cut(head: Source, at: int, edits: tuple[Edit, ...]) -> Flaw:
-    lost = shorten(head.text[at:].partition("\n")[0].rstrip(), 40)
-    return Flaw(
-        Kind.CUT, *head.place(at), f"` #` starts a YAML comment, so the description ends before `{lost}`", _HINT, edits
-    )
+def _cut(head: Source, comment: int, edits: tuple[Edit, ...]) -> Problem:
+    line, column = head.place(comment)
+    lost = shorten(head.line(line)[column - 1 :].rstrip(), 40)
+    message = f"` #` starts a YAML comment, so the description ends before `{lost}`"
+    return Problem(form.DESCRIPTION_CUT, message, _HINT, line, column, edits, harm=clients.CUT_BY_COMMENT)
 
 
-def diagnose(head: Source) -> list[Flaw]:
+def diagnose(head: Source) -> list[Problem]:
     """For frontmatter that is not YAML: the entries that are at fault on their own, where the cause is plain."""
-    flaws: list[Flaw] = []
+    return [problem for value in _invalid_values(head) for problem in _diagnose_value(value)]
+
+
+def _invalid_values(head: Source) -> Iterator[_Value]:
     done = 0
     for entry in re.finditer(_ENTRY, head.text):
         if entry.start() < done:
             continue
-        key, indent = entry["key"] or "-", entry.start("key" if entry["key"] else "item") - entry.start()
+        key = entry["key"] or "-"
+        if key not in PROSE_KEYS and re.compile(_NO_VALUE).match(head.text, entry.end()):
+            continue  # a nested mapping or list, whose entries come next
+        key_start = max(entry.start("key"), entry.start("item"))
+        indent = key_start - entry.start()
         rest = re.compile(rf"[^\n]*(?:\n(?:[ \t\r]*\n)* {{{indent + 1}}}[^\n]*)*").match(head.text, entry.end())
         assert rest
-        if re.match(r"(&\S+ *)?(#|\r?$)", rest[0].partition("\n")[0].lstrip(" \t")) and key not in _PROSE_KEYS:
-            continue  # a nested mapping or list, whose entries come next
         done = rest.end()
-        if not _is_yaml(" " * indent + head.text[entry.start() + indent : done], head):
-            start = entry.end() + len(rest[0]) - len(rest[0].lstrip())
-            flaws += _diagnose_value(head, key, start, _without_comments(key, rest[0].strip()))
-    return flaws
+        if not _is_yaml(" " * indent + head.text[key_start:done], head):
+            start = done - len(rest[0].lstrip())
+            yield _Value(head, key, start, _without_comments(key, rest[0].strip()))
 
 
 def _is_yaml(entry: str, head: Source) -> bool:
     try:
-        return all(isinstance(slip, yamlfile.RepeatError) for slip in yamlfile.load(Source(entry)).slips)
+        document = yamlfile.load(Source(entry))
     except UnreadableError:
-        return any(f"&{alias}" in head.text for alias in re.findall(r"[\s\[]\*([\w-]+)", entry)[:1])
+        alias = re.search(r"[\s\[]\*([\w-]+)", entry)  # whose anchor may stand in another entry
+        return alias is not None and f"&{alias[1]}" in head.text
+    return all(isinstance(slip, yamlfile.RepeatError) for slip in document.slips)
 
 
 def _without_comments(key: str, value: str) -> str:
     """In a description, ` #` after other text is taken for text. Anywhere else it starts a comment."""
     lines = value.split("\n")
-    while len(lines) > 1 and re.match(_COMMENT_LINE, lines[-1] + " "):
+    while len(lines) > 1 and re.match(_COMMENT_LINE, lines[-1]):
         lines.pop()
     if key != "description" and not value.startswith(('"', "'")):
         lines[-1] = re.split(r"\s#(?!\w+\])", lines[-1], maxsplit=1)[0]
     return "\n".join(lines).rstrip()
 
 
-def _diagnose_value(head: Source, key: str, start: int, value: str) -> Iterator[Flaw]:
-    if not value or value[0] in "|>#":
+def _diagnose_value(value: _Value) -> Iterator[Problem]:
+    text = value.text
+    if not text or text[0] in "|>#" or _is_wrongly_indented(value):
         return
-    subject = "this list item" if key == "-" else f"`{key}`"
-    # Neither a key that was indented by mistake nor a comment may be folded into the text above it.
-    below = value.split("\n")[1:]
-    has_key = any(line.strip().partition(": ")[0] in KNOWN_KEYS and ": " in line for line in below)
-    if below and (has_key or key in ("name", "metadata")):
-        return
-    is_certain = not any(line.strip() and re.match(_COMMENT_LINE, line) for line in below)
-    edits = quote(head, start, start + len(value)) if is_certain else ()
-    if value[0] in "\"'":
-        yield from _stray_quotes(head, subject, start, value, is_certain and key in _PROSE_KEYS)
-    elif re.match(r"[@`%*!&,\[\]{}]|[-?:](\s|$)", value):
-        # An open bracket is a list with a slip in it, and so is one beside a key that takes lists.
-        closed = value.count("[") == value.count("]") and value.count("{") == value.count("}")
-        if value[0] not in "[{" or (closed and key in _PROSE_KEYS):
-            cause = f"{subject} starts with `{value[0]}`, which has a meaning in YAML"
-            yield Flaw(Kind.FIRST_CHARACTER, *head.place(start), cause, _HINT, edits)
-    elif colon := re.search(r":(\s|$)", value):
-        cause = f"{subject} holds an unquoted `: `, which is not valid YAML"
-        yield Flaw(
-            Kind.COLON_IN_LINES if below else Kind.COLON, *head.place(start + colon.start()), cause, _HINT, edits
-        )
-    elif key == "description" and (comment := re.search(r"(?<=\s)#", value)):
-        yield _cut(head, start + comment.start(), edits)
+    colon = re.search(r":(\s|$)", text)
+    comment = re.search(r"(?<=\s)#", text)
+    if text[0] in "\"'":
+        yield from _stray_quotes(value)
+    elif re.match(_RESERVED_START, text):
+        yield from _reserved_start(value)
+    elif colon:
+        yield _unquoted_colon(value, colon.start())
+    elif comment and value.key == "description":
+        yield _cut(value.head, value.start + comment.start(), value.in_quotes())
 
 
-def _stray_quotes(head: Source, subject: str, start: int, value: str, is_prose: bool) -> Iterator[Flaw]:
-    mark = value[0]
-    pattern = r'\\.|(")' if mark == '"' else r"''(?!\Z)|(')"
-    strays = [found.start() for found in re.compile(pattern, re.DOTALL).finditer(value, 1) if found[1]]
-    if not strays or re.fullmatch(r"(\s+#.*)?", value[strays[0] + 1 :]):
+def _is_wrongly_indented(value: _Value) -> bool:
+    """Whether the lines below the value are keys of their own, so that quotes are not what it lacks."""
+    if value.later_lines and value.key in ("name", "metadata"):
+        return True
+    return any(": " in line and line.strip().partition(": ")[0] in KNOWN_KEYS for line in value.later_lines)
+
+
+def _unquoted_colon(value: _Value, colon: int) -> Problem:
+    harm = clients.COLON_IN_ONE_LINE
+    if value.later_lines:
+        harm = clients.INVALID_YAML
+    message = f"{value.subject} holds an unquoted `: `, which is not valid YAML"
+    return Problem(form.UNQUOTED_COLON, message, _HINT, *value.place(colon), value.in_quotes(), harm=harm)
+
+
+def _reserved_start(value: _Value) -> Iterator[Problem]:
+    """An open bracket is a list with a slip in it, and so is one beside a key that takes lists."""
+    text = value.text
+    is_closed = text.count("[") == text.count("]") and text.count("{") == text.count("}")
+    if text[0] in "[{" and not (is_closed and value.key in PROSE_KEYS):
+        return
+    message = f"{value.subject} starts with `{text[0]}`, which has a meaning in YAML"
+    yield Problem(form.NEEDS_QUOTES, message, _HINT, *value.place(), value.in_quotes(), harm=clients.RESERVED_CHARACTER)
+
+
+def _stray_quotes(value: _Value) -> Iterator[Problem]:
+    text = value.text
+    mark = text[0]
+    quote_or_escape = {'"': r'(?s)\\.|(")', "'": r"''(?!\Z)|(')"}[mark]
+    strays = [found.start() for found in re.compile(quote_or_escape).finditer(text, 1) if found[1]]
+    if not strays or re.fullmatch(r"(\s+#.*)?", text[strays[0] + 1 :]):
         return  # unclosed, or at fault for something else
-    if re.match(r"\s+# ", value[strays[-1] + 1 :]):
-        value = value[: strays[-1] + 1]
-    # In `"Sort" means "order"` the first quotes belong to the text. In `"Say "hi" now"` they enclose it.
-    closes_a_quotation = value[strays[0] - 1] not in " \t\n([=" and not value[strays[0] + 1].isalnum()
-    edits: tuple[Edit, ...] = ()
-    if strays[-1] < len(value) - 1 or (closes_a_quotation and len(strays) % 2):
-        # Beside any other key, `"Read", "Write"` is more likely a list.
-        edits = quote(head, start, start + len(value)) if is_prose else ()
-    elif mark == "'" or not re.search(r'\\[^"]', value):  # nobody can tell whether `C:\temp` was meant to hold a tab
-        edits = _insert(head, [start + at for at in strays[:-1]], "\\" if mark == '"' else "'")
-    cause = f"a stray `{mark}` ends {subject} early, which is not valid YAML"
+    if re.match(r"\s+# ", text[strays[-1] + 1 :]):
+        value = value._replace(text=text[: strays[-1] + 1])
+    message = f"a stray `{mark}` ends {value.subject} early, which is not valid YAML"
     hint = "Escape the inner quotes, or put the whole value in the other kind."
-    yield Flaw(Kind.STRAY_QUOTE, *head.place(start + strays[0]), cause, hint, edits)
+    edits = _mend_quotes(value, strays)
+    yield Problem(form.NEEDS_QUOTES, message, hint, *value.place(strays[0]), edits, harm=clients.INVALID_YAML)
+
+
+def _mend_quotes(value: _Value, strays: list[int]) -> tuple[Edit, ...]:
+    """In `"Sort" means "order"` the first quotes belong to the text. In `"Say "hi" now"` they enclose it."""
+    text = value.text
+    first = strays[0]
+    closes_a_quotation = text[first - 1] not in " \t\n([=" and not text[first + 1].isalnum()
+    ends_in_text = strays[-1] < len(text) - 1
+    if ends_in_text or (closes_a_quotation and len(strays) % 2):
+        if value.key not in PROSE_KEYS:
+            return ()  # `"Read", "Write"` is more likely a list
+        return value.in_quotes()
+    inner = [value.start + stray for stray in strays[:-1]]
+    if text[0] == "'":
+        return insert(value.head, inner, "'")
+    if re.search(r'\\[^"]', text):
+        return ()  # nobody can tell whether `C:\temp` was meant to hold a tab
+    return insert(value.head, inner, "\\")

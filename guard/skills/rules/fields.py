@@ -1,36 +1,52 @@
-"""Rules about the fields of a frontmatter that could be read."""
+"""Rules about the values in a frontmatter that could be read."""
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
-from guard.core.nodes import DATE, LIST, MAPPING, NULL, STRING, Node
+from guard.core.edits import Edit
+from guard.core.nodes import DATE, LIST, MAPPING, NULL, STRING
 from guard.core.rule import ERROR, WARNING, Problem, Rule, rule
-from guard.core.text import near_miss, quoted
-from guard.skills.reading.flaws import Kind
-from guard.skills.reading.keys import KNOWN_KEYS, SPEC_KEYS
-from guard.skills.rules import syntax as syntax_rules
+from guard.core.text import quoted
+from guard.skills import clients, form
+from guard.skills.reading.quotes import quote
 
 if TYPE_CHECKING:
     from guard.skills.reading.frontmatter import SkillFile
 
-_SPEC = "the Agent Skills specification"
+SPEC = "the Agent Skills specification"
+LISTED_MOST = 1536  # of one skill's characters
 
 
-def _not_text(rule: Rule, file: "SkillFile", key: str, node: Node, harm: str) -> Iterator[Problem]:
-    if node.kind not in (STRING, NULL) or node.yaml_11 == DATE:
-        from guard.skills.reading.quoting import quote
-
-        what = DATE if node.kind is STRING else node.describe()
-        edits = quote(file.head, node.end - len(node.text), node.end) if node.bare else ()
-        hint = "Write it as one piece of text, in quotes."
-        yield Problem(rule, f"`{key}` is read as {what}, not as text; {harm}", hint, *file.place(key), edits)
+def listed_length(file: "SkillFile") -> int:
+    """The characters that the skill takes up in the list that Claude Code gives the model."""
+    if file.text("disable-model-invocation").lower() == "true":
+        return 0
+    return min(len(file.text("description")) + len(file.text("when_to_use")), LISTED_MOST)
 
 
-def _too_long(rule: Rule, file: "SkillFile", key: str, most: int, harm: str) -> Iterator[Problem]:
-    if (length := len(file.text(key))) > most:
-        yield Problem(rule, f"`{key}` has {length:,} characters; {harm}", f"Shorten it to {most:,}.", *file.place(key))
+def _not_text(rule: Rule, file: "SkillFile", key: str, harm: clients.Harm) -> Iterator[Problem]:
+    node = file.get(key)
+    if node is None:
+        return
+    if node.kind is STRING and node.yaml_11 == DATE:
+        what = DATE
+    elif node.kind not in (STRING, NULL):
+        what = node.describe()
+    else:
+        return
+    edits: tuple[Edit, ...] = ()
+    if node.bare:
+        edits = quote(file.head, node.end - len(node.text), node.end)
+    hint = "Write it as one piece of text, in quotes."
+    yield Problem(rule, f"`{key}` is read as {what}, not as text", hint, *file.place(key), edits, harm=harm)
+
+
+def _too_long(rule: Rule, file: "SkillFile", key: str, most: int, harm: clients.Harm | None) -> Iterator[Problem]:
+    length = len(file.text(key))
+    if length > most:
+        message = f"`{key}` has {length:,} characters, and {SPEC} allows {most:,}"
+        yield Problem(rule, message, f"Shorten it to {most:,}.", *file.place(key), harm=harm)
 
 
 @rule("skill-name-type", ERROR, fixable=True)
@@ -45,8 +61,7 @@ def name_type(file: "SkillFile") -> Iterator[Problem]:
 
         name: "2048"
     """
-    if node := file.get("name"):
-        yield from _not_text(name_type, file, "name", node, "opencode drops the skill")
+    return _not_text(name_type, file, "name", clients.NAME_NOT_TEXT)
 
 
 @rule("skill-name-length", ERROR)
@@ -55,7 +70,7 @@ def name_length(file: "SkillFile") -> Iterator[Problem]:
 
     Codex drops such a skill.
     """
-    return _too_long(name_length, file, "name", 64, "Codex drops a skill with more than 64")
+    return _too_long(name_length, file, "name", 64, clients.LONG_NAME)
 
 
 @rule("skill-name-format", WARNING)
@@ -64,12 +79,15 @@ def name_format(file: "SkillFile") -> Iterator[Problem]:
 
     Clients load the skill, but the Agent Skills specification does not allow the name.
     """
-    if file.name and not re.fullmatch(r"[a-z0-9-]+", file.name):
-        plain = re.sub(r"[^a-z0-9]+", "-", file.name.lower()).strip("-")
-        hint = f"Write {quoted(plain)}." if plain else "Use lower-case letters, digits and hyphens."
-        yield Problem(
-            name_format, f"the name {quoted(file.name)} is not all `a-z`, `0-9` and `-`", hint, *file.place("name")
-        )
+    name = file.name
+    if not name or re.fullmatch(r"[a-z0-9-]+", name):
+        return
+    plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+    hint = "Use lower-case letters, digits and hyphens."
+    if plain:
+        hint = f"Write {quoted(plain)}."
+    message = f"the name {quoted(name)} is not all `a-z`, `0-9` and `-`"
+    yield Problem(name_format, message, hint, *file.place("name"))
 
 
 @rule("skill-description", ERROR, fixable=True)
@@ -78,14 +96,19 @@ def description(file: "SkillFile") -> Iterator[Problem]:
 
     An agent picks a skill by its description alone.
     """
+    if file.root is None:
+        return
     node = file.get("description")
-    harm = "Codex drops the skill, and Gemini CLI, opencode and Claude Code drop it or show a wrong description"
     if node and (node.kind in (LIST, MAPPING) or file.text("description")):
-        yield from _not_text(description, file, "description", node, harm)
-    elif file.root and not any(flaw.kind is Kind.CUT for flaw in file.flaws):
-        hint = "Say in `description:` what the skill does and when to use it."
-        fault = "the description is empty" if node else "there is no `description`"
-        yield Problem(description, f"{fault}; {harm}", hint, *file.place("description"))
+        yield from _not_text(description, file, "description", clients.NO_DESCRIPTION)
+        return
+    if any(problem.rule is form.DESCRIPTION_CUT for problem in file.problems):
+        return  # all of it became a comment
+    message = "there is no `description`"
+    if node:
+        message = "the description is empty"
+    hint = "Say in `description:` what the skill does and when to use it."
+    yield Problem(description, message, hint, *file.place("description"), harm=clients.NO_DESCRIPTION)
 
 
 @rule("skill-description-length", WARNING)
@@ -94,7 +117,7 @@ def description_length(file: "SkillFile") -> Iterator[Problem]:
 
     Clients load the skill, but the Agent Skills specification sets that limit.
     """
-    return _too_long(description_length, file, "description", 1024, f"{_SPEC} allows 1,024")
+    return _too_long(description_length, file, "description", 1024, None)
 
 
 @rule("skill-description-dashes", WARNING)
@@ -103,9 +126,11 @@ def description_dashes(file: "SkillFile") -> Iterator[Problem]:
 
     Claude Code takes the three hyphens for the end of the frontmatter, and cuts the description there.
     """
-    if "---" in file.text("description") and re.search(r"(^|\s)---(\s|$)", file.text("description")):
-        message = "Claude Code cuts the description at ` --- `"
-        yield Problem(description_dashes, message, "Use a comma or a single dash.", *file.place("description"))
+    text = file.text("description")
+    if "---" in text and "---" in text.split():
+        message = "the description holds ` --- `"
+        hint = "Use a comma or a single dash."
+        yield Problem(description_dashes, message, hint, *file.place("description"), harm=clients.CUT_BY_DASHES)
 
 
 @rule("skill-compatibility-length", WARNING)
@@ -114,7 +139,7 @@ def compatibility_length(file: "SkillFile") -> Iterator[Problem]:
 
     Clients load the skill, but the Agent Skills specification sets that limit.
     """
-    return _too_long(compatibility_length, file, "compatibility", 500, f"{_SPEC} allows 500")
+    return _too_long(compatibility_length, file, "compatibility", 500, None)
 
 
 @rule("skill-metadata-type", ERROR)
@@ -130,90 +155,20 @@ def metadata_type(file: "SkillFile") -> Iterator[Problem]:
         metadata:
           owner: platform team
     """
-    if (node := file.get("metadata")) and node.kind not in (MAPPING, NULL):
-        message = f"`metadata` is {node.describe()}, not a mapping; Codex drops the skill"
-        yield Problem(metadata_type, message, "Write indented `key: value` lines below it.", *file.place("metadata"))
+    node = file.get("metadata")
+    if node and node.kind not in (MAPPING, NULL):
+        message = f"`metadata` is {node.describe()}, not a mapping"
+        hint = "Write indented `key: value` lines below it."
+        yield Problem(metadata_type, message, hint, *file.place("metadata"), harm=clients.METADATA_NOT_A_MAPPING)
 
 
-@cache
-def _meant(key: str) -> str | None:
-    meant = None if key in KNOWN_KEYS else near_miss(key, KNOWN_KEYS)
-    if not meant or abs(len(key) - len(meant)) > 2 or key.startswith((meant + "_", meant + "-")):
-        return None  # such as `description_zh`
-    # `agents`, `mode` and `path` are words in their own right, which other tools read.
-    return meant if len(meant) > 6 or sorted(key.lower()) == sorted(meant) or key == "hook" else None
-
-
-@rule("skill-key-typo", WARNING)
-def key_typo(file: "SkillFile") -> Iterator[Problem]:
-    """A key is a near miss of one that clients know, so they ignore it.
-
-    Bad:
-
-        allowed_tools: Read
-
-    Good:
-
-        allowed-tools: Read
-    """
-    for name, (key, _) in file.root.pairs.items() if file.root else ():
-        if meant := _meant(name):
-            yield Problem(
-                key_typo, f"clients ignore {quoted(name)}", f"Did you mean `{meant}`?", *file.head.place(key.start)
-            )
-
-
-@rule("skill-argument-hint", WARNING)
-def argument_hint(file: "SkillFile") -> Iterator[Problem]:
-    """`argument-hint` is a list, where text in brackets was meant.
-
-    Bad:
-
-        argument-hint: [version]
-
-    Good:
-
-        argument-hint: "[version]"
-    """
-    if (node := file.get("argument-hint")) and node.kind is LIST:
-        message = "`argument-hint` is read as a list, not as text"
-        yield Problem(argument_hint, message, "Put the value in quotes.", *file.place("argument-hint"))
-
-
-@rule("skill-spec-key", WARNING, strict_only=True)
-def spec_key(file: "SkillFile") -> Iterator[Problem]:
-    """A key is outside the Agent Skills specification.
-
-    The specification has `name`, `description`, `license`, `compatibility`, `metadata` and `allowed-tools`.
-    """
-    for name, (key, _) in file.root.pairs.items() if file.root else ():
-        if name not in SPEC_KEYS:
-            yield Problem(
-                spec_key, f"{quoted(name)} is not in {_SPEC}", "Move it to `metadata`.", *file.head.place(key.start)
-            )
-
-
-@rule("skill-spec-value", WARNING, strict_only=True)
-def spec_value(file: "SkillFile") -> Iterator[Problem]:
-    """A value has a form that the Agent Skills specification does not allow.
-
-    A name has no hyphen at either end and no two in a row. `license`, `compatibility` and `allowed-tools` are text,
-    and `compatibility` is not empty. `metadata` maps text to text.
-    """
-    if file.name and re.search("^-|--|-$", file.name):
-        message = f"{_SPEC} allows no hyphen at either end of a name, and no two in a row"
-        yield Problem(spec_value, message, "Remove the extra hyphen.", *file.place("name"))
-    values = [(key, node) for key in ("license", "compatibility", "allowed-tools") if (node := file.get(key))]
-    if metadata := file.get("metadata"):
-        values += ((f"metadata.{key}", node) for key, (_, node) in metadata.pairs.items())
-    for key, node in values:
-        if node.kind is not STRING or (key == "compatibility" and not node.text.strip()):
-            message = f"{quoted(key)} is {NULL if node.kind is STRING else node.kind}, but {_SPEC} wants text"
-            yield Problem(spec_value, message, "Write one piece of text, in quotes.", *file.head.place(node.start))
-
-
-# All the rules that depend on the file's bytes alone, whose results can therefore be cached.
-FILE_RULES = (
-    *syntax_rules.RULES, name_type, name_length, name_format, description, description_length, description_dashes,
-    compatibility_length, metadata_type, key_typo, argument_hint, spec_key, spec_value,
-)  # fmt: skip
+RULES = (
+    name_type,
+    name_length,
+    name_format,
+    description,
+    description_length,
+    description_dashes,
+    compatibility_length,
+    metadata_type,
+)

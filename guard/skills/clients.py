@@ -1,0 +1,82 @@
+"""What each agent client does with each fault. The end of a problem's message is made from this.
+
+Measured on Linux with Codex 0.177, opencode 1.19, Claude Code 2.1 and the loader of Gemini CLI of August 2026.
+"""
+
+from collections.abc import Mapping
+
+from guard.core.rule import Problem
+
+CODEX = "codex"
+GEMINI = "gemini"
+OPENCODE = "opencode"
+CLAUDE_CODE = "claude-code"
+_INSTALLER = "installer"
+
+_NAMES = {
+    CODEX: "Codex",
+    GEMINI: "Gemini CLI",
+    OPENCODE: "opencode",
+    CLAUDE_CODE: "Claude Code",
+    _INSTALLER: "an installer or a strict loader",
+}
+
+# An outcome completes a sentence about clients. Its verb gains an `s` for a single one.
+_LOST = "drop the skill"
+_NOT_FOUND = "fail to find the skill"
+_ONE_LOST = "keep only one"
+_JUNK = "list it with a wrong description"
+_CUT = "cut it there"
+
+Harm = Mapping[str, str]  # the outcome for each client that does not load the skill as it was meant
+
+NO_FRONTMATTER: Harm = {CODEX: _LOST, GEMINI: _LOST, OPENCODE: _LOST, CLAUDE_CODE: _JUNK}
+BOM: Harm = {CODEX: _LOST, GEMINI: _LOST}
+FENCE_SPACE: Harm = {GEMINI: _LOST}
+LATIN_1: Harm = {CODEX: _LOST}
+UTF_16: Harm = NO_FRONTMATTER
+COLON_IN_ONE_LINE: Harm = {_INSTALLER: _LOST}
+INVALID_YAML: Harm = {CODEX: _LOST, OPENCODE: _LOST, CLAUDE_CODE: _JUNK}
+RESERVED_CHARACTER: Harm = {OPENCODE: _LOST}
+TAB_INDENT: Harm = {CODEX: _LOST}
+REPEATED_KEY: Harm = {OPENCODE: _LOST}
+REPEATED_DESCRIPTION: Harm = {CODEX: _LOST, OPENCODE: _LOST}
+CUT_BY_COMMENT: Harm = {CODEX: _CUT, GEMINI: _CUT, OPENCODE: _CUT, CLAUDE_CODE: _CUT}
+CUT_BY_DASHES: Harm = {CLAUDE_CODE: _CUT}
+NO_NAME: Harm = {GEMINI: _LOST, OPENCODE: _LOST}
+NAME_NOT_TEXT: Harm = {OPENCODE: _LOST}
+LONG_NAME: Harm = {CODEX: _LOST}
+METADATA_NOT_A_MAPPING: Harm = {CODEX: _LOST}
+NO_DESCRIPTION: Harm = NO_FRONTMATTER
+WRONG_FILE_NAME: Harm = {CODEX: _NOT_FOUND, GEMINI: _NOT_FOUND, OPENCODE: _NOT_FOUND, CLAUDE_CODE: _NOT_FOUND}
+DANGLING_FILE: Harm = {CODEX: _LOST, GEMINI: _LOST, OPENCODE: _LOST, CLAUDE_CODE: _LOST}
+LINKED_FILE: Harm = {CODEX: _LOST}
+NAME_TWICE: Harm = {GEMINI: _ONE_LOST, OPENCODE: _ONE_LOST}
+TOO_DEEP: Mapping[str, Harm] = {".claude/skills": {CLAUDE_CODE: _NOT_FOUND}, ".gemini/skills": {GEMINI: _NOT_FOUND}}
+
+
+def harms(problem: Problem, client: str) -> bool:
+    """A problem that is not about clients, such as a limit of guard's own, counts for all."""
+    return problem.harm is None or client in problem.harm
+
+
+def weighed(problem: Problem) -> Problem:
+    """The problem with its outcomes at the end of its message."""
+    if not problem.harm:
+        return problem
+    return problem._replace(message=f"{problem.message}; {_in_words(problem.harm)}")
+
+
+def _in_words(harm: Harm) -> str:
+    by_outcome: dict[str, list[str]] = {}
+    for client, outcome in harm.items():
+        by_outcome.setdefault(outcome, []).append(_NAMES[client])
+    return ", and ".join(_clause(names, outcome) for outcome, names in by_outcome.items())
+
+
+def _clause(names: list[str], outcome: str) -> str:
+    *others, last = names
+    if others:
+        return f"{', '.join(others)} and {last} {outcome}"
+    verb, _, rest = outcome.partition(" ")
+    return f"{last} {verb}s {rest}"
