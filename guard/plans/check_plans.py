@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from guard.config.context import Checked, Context
 from guard.core.rule import Problem, apply, located
 from guard.plans.find import changed_links
-from guard.plans.model import Plan, ScratchUser
-from guard.plans.reading.discovery import find_plans
+from guard.plans.model import Claim, Neighbour, Plan
+from guard.plans.ownership.patterns import MAX_LENGTH
+from guard.plans.reading.discovery import find_plans, other_plans
 from guard.plans.rules import advice, budget, form, ownership, tasks
 from guard.repo.scope import Scope
-from guard.repo.snapshots.snapshot import is_within
+from guard.repo.snapshots.snapshot import parents
 
 _BETWEEN_TASKS = (*tasks.RULES, *ownership.RULES, *budget.RULES, *advice.RULES)
 RULES = (*form.RULES, *_BETWEEN_TASKS)
@@ -19,38 +20,38 @@ RULES = (*form.RULES, *_BETWEEN_TASKS)
 def check(context: Context) -> Checked:
     scope = context.scope
     plans = sorted(find_plans(scope, context.config), key=lambda plan: plan.path)
-    links = changed_links(scope)
-    if not plans and not links:
-        return Checked([])
-    others = []
-    if not scope.is_whole:
-        own = frozenset(plan.path for plan in plans)
-        others = list(find_plans(Scope(scope.snapshot), context.config, own))
-    problems = list(check_plans(plans, others))
-    for plan in others:
-        problems += located(_led_out_by(links, plan), plan.path)
+    if scope.is_whole:
+        return Checked(list(check_plans(plans)), len(plans))
+    own = frozenset(plan.path for plan in plans)
+    problems: list[Problem] = []
+    if plans:
+        problems += check_plans(plans, other_plans(scope.snapshot, context.config, own))
+    links = set(changed_links(scope))
+    if links:
+        for plan in find_plans(Scope(scope.snapshot), context.config, own):
+            problems += located(_led_out_by(links, plan), plan.path)
     return Checked(problems, len(plans))
 
 
-def _led_out_by(links: list[str], plan: Plan) -> Iterator[Problem]:
+def _led_out_by(links: set[str], plan: Plan) -> Iterator[Problem]:
     for entry in plan.unsafe_entries:
-        path = posixpath.normpath(entry.text)
-        if any(is_within(path, link) for link in links):
+        path = posixpath.normpath(entry.text[:MAX_LENGTH])
+        if path in links or not links.isdisjoint(parents(path)):
             yield entry.fault
 
 
-def check_plans(plans: Sequence[Plan], others: Sequence[Plan] = ()) -> Iterator[Problem]:
+def check_plans(plans: Sequence[Plan], others: Sequence[Neighbour | Plan] = ()) -> Iterator[Problem]:
     """`others` are not checked, but no plan may share a scratch file with them."""
-    users: dict[str, ScratchUser] = {}
-    for plan in others:
-        _note_users(users, plan)
+    taken: dict[str, str] = {}
+    for other in others:
+        _note_claims(taken, other.path, other.claims)
     for plan in plans:
-        plan.taken = {task.scratch: users[task.scratch] for task in plan.tasks if task.scratch in users}
-        _note_users(users, plan)
+        plan.taken = {task.scratch: taken[task.scratch] for task in plan.tasks if task.scratch in taken}
+        _note_claims(taken, plan.path, plan.claims)
         yield from located(plan.faults, plan.path)
         yield from apply(_BETWEEN_TASKS, plan, plan.path)
 
 
-def _note_users(users: dict[str, ScratchUser], plan: Plan) -> None:
-    for task in plan.tasks:
-        users.setdefault(task.scratch, ScratchUser(plan, task))
+def _note_claims(taken: dict[str, str], path: str, claims: list[Claim]) -> None:
+    for claim in claims:
+        taken.setdefault(claim.scratch, f"{claim.by} of {path}")

@@ -20,6 +20,7 @@ TIERS = {
 class Mend(NamedTuple):
     hint: str
     certain: str | None = None  # what to write instead, where only one thing can have been meant
+    keeps_quotes: bool = False  # for text that stays text, as a plan in JSON needs
 
 
 class Type(NamedTuple):
@@ -93,7 +94,7 @@ def _mend_boolean(node: Node) -> Mend:
 def _mend_tier(node: Node) -> Mend:
     word = node.text.lower().replace("judgement", "judgment")
     if word in TIERS:
-        return _write(word)
+        return Mend(f"Write `{word}`.", word, keeps_quotes=True)
     close = nearest(word, TIERS, 0.75)
     if close:
         return Mend(f"Did you mean `{close}`?")
@@ -136,15 +137,19 @@ TASK = {
         _COUNT, "Tokens for the whole call, with nested calls and retries.", required=True, rule=form.NUMBER
     ),
     "scratch": Field(_SCRATCH, "The file that takes the task's evidence.", required=True, rule=form.SCRATCH_PATH),
-    "highStakes": Field(_BOOLEAN, "Whether the result needs `reviewPassed`.", required=True, rule=form.GATE),
-    "requiresVerification": Field(_BOOLEAN, "Whether the result needs `verifyPassed`.", required=True, rule=form.GATE),
+    "highStakes": Field(_BOOLEAN, "Whether the work must pass a review.", required=True, rule=form.GATE),
+    "requiresVerification": Field(
+        _BOOLEAN, "Whether the work must be verified, best by `checks`.", required=True, rule=form.GATE
+    ),
     "objective": Field(_TEXT, "What the worker is to achieve."),
-    "owns": Field(_TEXTS, "The paths and patterns that the task may write."),
+    "owns": Field(_TEXTS, "The paths and patterns that the task may edit. `[]` means none."),
     "dependsOn": Field(_TEXTS, "The ids of tasks that must be accepted first."),
-    "isolated": Field(_BOOLEAN, "Whether its adapter gives it a worktree of its own."),
+    "isolated": Field(_BOOLEAN, "Whether it runs in a worktree of its own, whose edits come back once it is accepted."),
     "synthesis": Field(_BOOLEAN, "For at most one task: it runs last and may spend the reserve."),
     "constraints": Field(_TEXTS, "What the worker must not change."),
-    "checks": Field(_TEXTS, "Commands that verify the work. guard does not run them."),
+    "checks": Field(
+        _TEXTS, "Shell commands that `guard plan run` runs after the call. One that fails rejects the task."
+    ),
     "stopWhen": Field(_TEXTS, "When the worker is to stop and report."),
 }
 OPTIONS = {

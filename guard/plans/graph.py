@@ -1,6 +1,6 @@
 """The order that `dependsOn` puts on tasks, which are numbered as they stand in the plan."""
 
-from functools import cached_property
+from collections.abc import Iterator
 
 
 class Graph:
@@ -39,14 +39,25 @@ class Graph:
                 self.cycles.append(cycle[first:] + cycle[:first])
                 reported = len(path)
 
-    @cached_property
-    def ancestors(self) -> list[int]:
-        """For each task, the tasks that it needs directly or not, as a set of bits."""
-        masks = [0] * len(self.needs)
+    def with_ancestors(self) -> Iterator[tuple[int, int]]:
+        """Each task in order, with those that it needs directly or not, as a set of bits.
+
+        A set is handed on and then dropped, since those of a whole chain would take quadratic memory.
+        """
+        dependents: list[list[int]] = [[] for _ in self.needs]
+        for task, needs in enumerate(self.needs):
+            for need in needs:
+                dependents[need].append(task)
+        inherited: dict[int, int] = {}
         for task in self.order:
-            for need in self.needs[task]:
-                masks[task] |= masks[need] | 1 << need
-        return masks
+            ancestors = inherited.pop(task, 0)
+            yield task, ancestors
+            line = ancestors | 1 << task
+            for dependent in dependents[task]:
+                if dependent in inherited:
+                    inherited[dependent] |= line
+                else:
+                    inherited[dependent] = line  # one object for all of them
 
     def waves(self) -> list[int]:
         """For each task, the length of the longest chain that it waits for."""

@@ -44,6 +44,13 @@ class Task:
             return f"`{self.id}`"
         return f"task {self.index + 1}"
 
+    @property
+    def is_read_only(self) -> bool:
+        """Otherwise it may edit what it owns or, without `owns`, what no other task does."""
+        if "owns" in self.values:
+            return not self.owns
+        return self.tier == "economy"
+
     def at(self, field: str) -> Node:
         """Where to report a fault of this field."""
         return self.own(self.node.get(field) or self.node)
@@ -55,9 +62,18 @@ class Task:
         return self.node
 
 
-class ScratchUser(NamedTuple):
-    plan: "Plan"
-    task: Task
+class Claim(NamedTuple):
+    """A task's use of a scratch file."""
+
+    scratch: str
+    by: str  # the task and its line, for a message
+
+
+class Neighbour(NamedTuple):
+    """All that one plan needs to know of another."""
+
+    path: str
+    claims: list[Claim]
 
 
 class Plan:
@@ -71,7 +87,7 @@ class Plan:
         self.options: dict[str, int] = {}
         self.faults: list[Problem] = []  # those of its form, found while it was read
         self.unsafe_entries: list[UnsafeEntry] = []
-        self.taken: dict[str, ScratchUser] = {}  # those of its scratch paths that another plan has first
+        self.taken: dict[str, str] = {}  # those of its scratch files that another plan claims first, and by what
 
     def problem(self, rule: Rule, node: Node, message: str, hint: str) -> Problem:
         if not self.source:
@@ -84,6 +100,13 @@ class Plan:
             return ""
         line, _ = self.source.place(node.start)
         return f" on line {line}"
+
+    def claim(self, task: Task) -> Claim:
+        return Claim(task.scratch, task.label + self.where(task.at("scratch")))
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [self.claim(task) for task in self.tasks if task.scratch]
 
     @cached_property
     def by_id(self) -> dict[str, Task]:

@@ -1,4 +1,4 @@
-"""A plan at a glance: its waves, who owns what, and the worst-case spend. A run likewise."""
+"""A plan at a glance: its waves, who owns what, and the worst-case spend."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,6 @@ from typing import Any
 
 from guard.core.text import count
 from guard.plans.model import Plan, Task
-from guard.plans.results import MEASURED, RunReport
 
 
 def waves(plan: Plan) -> list[list[Task]]:
@@ -91,18 +90,3 @@ def as_mermaid(plan: Plan) -> Iterator[str]:
 
 def _escape(text: str) -> str:
     return re.sub(r"[^\w ,./-]|_", lambda char: f"#{ord(char[0])};", text)
-
-
-def run_as_text(plan: Plan, report: RunReport) -> Iterator[str]:
-    width = max((len(result.id) for result in report.results), default=0)
-    for result in report.results:
-        cost = f"{result.usage:,} {'measured' if result.basis == MEASURED else 'estimated'}" if result.basis else ""
-        yield f"{result.id:{width}}  {result.status:8}  {cost:>17}  {result.reason or ''}".rstrip()
-    accepted = sum(result.status == "accepted" for result in report.results)
-    yield f"{accepted:,} of {count(len(report.results), 'task')} accepted."
-    limit = f", against an admission limit of {plan.options['capTokens']:,}" if plan.options else ""
-    yield f"Tokens: {report.measured:,} measured and {report.estimated:,} estimated{limit}."
-    if report.usage_detail:
-        yield (
-            "As the adapter splits them: " + ", ".join(f"{n:,} {part}" for part, n in report.usage_detail.items()) + "."
-        )

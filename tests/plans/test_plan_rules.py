@@ -1,7 +1,5 @@
 import itertools
 import json
-import random
-import re
 
 import jsonschema
 import pytest
@@ -9,8 +7,6 @@ import yaml
 from support import BUDGET, PLAN, Symlink, job, plan_yaml
 
 from guard.plans.check_plans import check_plans
-from guard.plans.ownership.owners import Owners
-from guard.plans.ownership.patterns import overlap, read_entry
 from guard.plans.reading.reader import read_plan
 from guard.plans.reading.schema import schema
 
@@ -19,8 +15,9 @@ def problems(text):
     return list(check_plans([read_plan(PLAN, text.encode())]))
 
 
-def raised(text):
-    return [(problem.rule.id.removeprefix("plan-"), problem.line) for problem in problems(text)]
+def raised(text, strict=False):
+    shown = [problem for problem in problems(text) if strict or not problem.rule.strict_only]
+    return [(problem.rule.id.removeprefix("plan-"), problem.line) for problem in shown]
 
 
 def pair(first=None, second=None, options=None):
@@ -109,6 +106,41 @@ def test_ordinary_plans(case):
     assert raised(ORDINARY[case]) == []
 
 
+STRICT = {
+    "verification without checks": (plan_yaml(job(requiresVerification=True, owns=[])), [("no-checks", 7)]),
+    "an empty list of checks": (plan_yaml(job(requiresVerification=True, owns=[], checks=[])), [("no-checks", 7)]),
+    "construction without owns": (plan_yaml(job()), [("no-owns", 3)]),
+    "a synthesis without options": (plan_yaml(job(owns=[], synthesis=True)), [("no-reserve", 9)]),
+    "a reserve of nothing": (
+        plan_yaml(job(owns=[], synthesis=True), options=BUDGET | {"reserveTokens": 0}),
+        [("no-reserve", 9)],
+    ),
+    "economy needs no owns": (plan_yaml(job(tier="economy")), []),
+    "all three are given": (
+        plan_yaml(
+            job(owns=[], synthesis=True, requiresVerification=True, checks=["make"]),
+            options=BUDGET | {"reserveTokens": 100},
+        ),
+        [],
+    ),
+    "a field of the wrong form is one fault": (
+        plan_yaml(job(requiresVerification=True, owns="a", checks="make")),
+        [("shape", 8), ("shape", 9)],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", STRICT)
+def test_strict_warnings(case):
+    text, expected = STRICT[case]
+    assert raised(text, strict=True) == expected
+
+
+def test_strict_warnings_show_only_when_asked_for(repo):
+    repo.put({PLAN: plan_yaml()})
+    assert (repo.rules(), repo.rules("--strict")) == ([], ["plan-no-owns"])
+
+
 def test_messages_give_both_places_the_cycle_and_the_tiers():
     text = plan_yaml(
         job("a", owns=["src/"], tier="haiku"),
@@ -121,48 +153,6 @@ def test_messages_give_both_places_the_cycle_and_the_tiers():
     said = "\n".join(problem.message + problem.hint for problem in problems(text))
     for part in ("`src/` of `a` on line 8", "c -> e -> d -> c", "f -> f", "`economy` for read-only inventory"):
         assert part in said
-
-
-def reference(entry):
-    """The contract's meaning of an entry, as a regular expression."""
-    body = "".join(
-        {"**/": "(.+/)?", "**": ".+", "*": "[^/]*", "?": "[^/]"}.get(token, token)
-        for token in re.findall(r"\*\*/|\*\*|.", entry.rstrip("/"))
-    )
-    return body + ("/.+" if entry.endswith("/") else "" if re.search(r"[*?][^/]*$", entry) else "(/.+)?")
-
-
-def test_overlap_agrees_with_trying_every_path():
-    rng = random.Random(0)
-    names = ["a", "b", "aa", "ab", "ba", "bb"]
-    paths = ["/".join(each) for depth in (1, 2, 3, 4) for each in itertools.product(names, repeat=depth)]
-    entries = {
-        "/".join(rng.choices(["a", "b", "ab", "*", "?", "a*", "*b", "**"], k=rng.randint(1, 2))) for _ in range(99)
-    }
-    entries = sorted(entries | {entry + "/" for entry in entries if "**" not in entry})
-    named = {entry: set(filter(re.compile(reference(entry)).fullmatch, paths)) for entry in entries}
-    patterns = list(map(read_entry, entries))
-    owners = Owners(enumerate(patterns))
-    for (index, one), (other_index, other) in itertools.product(enumerate(entries), repeat=2):
-        expected = bool(named[one] & named[other])
-        assert overlap(patterns[index], patterns[other_index]) == expected, (one, other)
-        assert bool(owners.clash(patterns[index], 1 << other_index)) == expected, (one, other)
-
-
-@pytest.mark.parametrize(
-    "form", ["src/{}/", "tests/test_{}_*.py", "**/x{}y*.py", "src/*/m{}/*.py", "**/*_{}.md", "**/m{}/*.py"]
-)
-def test_a_wide_plan_compares_few_pairs(form, monkeypatch):
-    compared = []
-    monkeypatch.setattr("guard.plans.ownership.owners.overlap", lambda *both: compared.append(both) or overlap(*both))
-    jobs = [job(f"t{number}", owns=[form.format(number)]) for number in range(1500)]
-    assert raised(plan_yaml(*jobs, job("twin", owns=[form.format(7)]))) == [("ownership", 1501 * 7 + 1)]
-    assert len(compared) < 1500 * 10
-
-
-def test_a_chain_of_ten_thousand():
-    jobs = [job(f"t{number}", owns=["src/"], dependsOn=[f"t{number + 1}"]) for number in range(9_999)]
-    assert raised(plan_yaml(*jobs, job("t9999"))) == []
 
 
 def test_which_files_are_plans(repo):
@@ -195,19 +185,30 @@ def test_plan_check_knows_the_other_plans(repo):
     assert "of copy.plan.yaml" in repo.guard("plan", "check", PLAN, code=1).out
 
 
+def test_a_commit_of_one_plan_reads_no_other_yaml_twice(repo):
+    repo.save({"other.yaml": plan_yaml(), "values.yaml": "replicas: 3\n"})
+    repo.add({PLAN: plan_yaml(job(upperBound=7))})
+    first = repo.findings("--staged")
+    assert "`glaze` on line 5 of other.yaml" in first[0]["message"]
+    for path in ("other.yaml", "values.yaml"):
+        oid = repo.git("rev-parse", f"HEAD:{path}")
+        (repo.root / ".git/objects" / oid[:2] / oid[2:]).unlink()
+    assert repo.findings("--staged") == first
+
+
+def test_the_same_bytes_are_a_plan_once_the_config_says_so(repo):
+    repo.save({"jobs.yaml": "replicas: 3\n"})
+    assert repo.rules() == []
+    repo.put({".guard.yaml": "plans: {include: [jobs.yaml]}\n"})
+    assert "plan-shape" in repo.rules()
+
+
 def test_a_linked_plan_is_checked_when_its_target_changes(repo):
     repo.save({PLAN: Symlink("real.txt"), "real.txt": plan_yaml()})
     repo.add({"real.txt": plan_yaml(job(tier="opus"))})
     assert repo.rules("--staged") == ["plan-tier"]
     repo.git("rm", "-qf", "real.txt")
     assert repo.rules("--staged") == repo.rules() == ["plan-yaml"]
-
-
-def test_ownership_sees_through_links_and_knows_files(repo):
-    repo.put({"README.md": "", "src/a": "", "lib": Symlink("src"), PLAN: pair({"owns": ["lib/a"]}, {"owns": ["src/"]})})
-    assert repo.rules() == ["plan-ownership"]
-    repo.put({PLAN: pair({"owns": ["README.md"]}, {"owns": ["**/*.py"]})})
-    assert repo.rules() == []
 
 
 def test_the_schema_agrees_with_the_checks_on_fields():

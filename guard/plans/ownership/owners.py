@@ -1,113 +1,145 @@
-"""Finding the tasks that own a common path, without comparing every pair."""
+"""Finding the tasks that own a common path, without comparing every pair.
 
-import re
+A set of tasks is an integer, with one bit for each task.
+"""
+
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate
 from typing import NamedTuple
 
-from guard.plans.ownership.patterns import ANY, OPTIONAL, WILDCARDS, Owned, overlap
+from guard.plans.ownership.clues import Spot, clue, spots
+from guard.plans.ownership.patterns import Owned
+from guard.plans.ownership.shapes import Shape, overlap, shape_of_path, size
 
-_SEGMENTS = 6  # from each end
-_FEW, _MANY = 8, 1500
-
-
-def _literal_start(tokens: str) -> str:
-    return re.split(f"[{WILDCARDS}]", tokens, maxsplit=1)[0]
-
-
-def _clue(pattern: Owned, kind: int) -> str:
-    """Text that every path of the pattern has at one fixed spot: at its start or end, or those of its nth segment.
-
-    Two patterns overlap only if, of each kind of clue, one starts with the other.
-    """
-    depth, from_end, backwards = kind // 4 - 1, kind & 2, kind & 1
-    if depth < 0:  # without the slash of an optional `**/`, which a path need not have
-        return _literal_start(pattern.replace(OPTIONAL + ANY + "/", ANY)[::-1] if from_end else pattern)
-    fixed = pattern.split(ANY)[-1 if from_end else 0].split("/")[:-1]
-    if from_end:
-        fixed = fixed[ANY in pattern :][::-1]  # what stands right after a `**` is only the rest of a segment
-    if depth >= len(fixed):
-        return ""
-    return _literal_start((fixed[depth][::-1] if backwards else fixed[depth]) + "/")
-
-
-class _Shelf:
-    """Patterns by one kind of clue."""
-
-    def __init__(self, patterns: Iterable[Owned], kind: int) -> None:
-        self.kind = kind
-        pairs = sorted((_clue(pattern, kind), pattern) for pattern in patterns)
-        self.clues = [clue for clue, _ in pairs]
-        self.patterns = [pattern for _, pattern in pairs]
-        self.spans: dict[str, range] = {}
-        for at, clue in enumerate(self.clues):
-            self.spans[clue] = range(self.spans[clue].start if clue in self.spans else at, at + 1)
-        self.lengths = sorted(set(map(len, self.spans)))
-
-    def at(self, spans: list[range]) -> Iterator[Owned]:
-        return chain.from_iterable(map(self.patterns.__getitem__, span) for span in spans)
-
-    def compatible(self, pattern: Owned) -> list[range]:
-        clue = _clue(pattern, self.kind)
-        longer = range(self.spans[clue].start, bisect_left(self.clues, clue + "\U0010ffff"))
-        shorter = (self.spans.get(clue[:length]) for length in self.lengths if length < len(clue))
-        return [longer, *filter(None, shorter)]
+_FEW = 4  # shapes that are quicker to compare than to tell apart
+_EVERY_TASK = -1
 
 
 class Clash(NamedTuple):
     task: int
-    pattern: Owned
+    shape: Shape  # that task's
 
 
 class Owners:
-    """Sets of tasks are integers, with one bit for each task."""
-
     def __init__(self, owned: Iterable[tuple[int, Owned]]) -> None:
-        self._tasks: dict[Owned, int] = defaultdict(int)
+        self._by_shape: dict[Shape, list[int]] = defaultdict(list)
+        self._by_name: dict[str, list[int]] = defaultdict(list)
         for task, pattern in owned:
-            self._tasks[pattern] |= 1 << task
-        self._built: dict[int, _Shelf] = {}
-        self._cleared: dict[Owned, int] = {}  # for a pattern, the only tasks that could still clash with it
+            for shape in pattern.shapes:
+                self._by_shape[shape].append(task)
+            for name in pattern.named:
+                self._by_name[name].append(task)
+        self._shared = {shape: _as_bits(tasks) for shape, tasks in self._by_shape.items() if len(tasks) > 1}
+        self._all = _Group(list(self._by_shape), self._tasks)
+        self.wasted = 0  # on shapes that no clue told apart and that did not overlap, in pairs of characters
 
     def clash(self, pattern: Owned, rivals: int) -> Clash | None:
-        """One of the `rivals` that owns a path of this pattern, and the pattern by which it does."""
-        if not rivals & self._cleared.get(pattern, -1):
-            return None
-        possible = 0
-        for other in self._candidates(pattern):
-            if not (found := self._tasks[other] & rivals):
-                possible |= self._tasks[other]
-            elif other == pattern or overlap(pattern, other):
-                return Clash((found & -found).bit_length() - 1, other)
-        if self._tasks[pattern].bit_count() > 1:
-            self._cleared[pattern] = possible
+        """One of the `rivals` that owns a path of this pattern."""
+        for shape in pattern.shapes:
+            for other in self._overlapping(shape, rivals):
+                found = self._tasks(other) & rivals
+                lowest_bit = found & -found
+                return Clash(lowest_bit.bit_length() - 1, other)
         return None
 
-    def _candidates(self, pattern: Owned) -> Iterable[Owned]:
-        """Those that the telling kinds of clue leave. Most plans need only the first kind."""
-        found: list[tuple[int, int, list[range]]] = []
-        for kind in self._kinds:
-            if kind not in self._built:
-                self._built[kind] = _Shelf(self._tasks, kind)
-            spans = self._built[kind].compatible(pattern)
-            found.append((sum(map(len, spans)), kind, spans))
-            if found[-1][0] <= _FEW:
-                # What told this pattern apart is likely to tell the next one apart too.
-                self._kinds.insert(0, self._kinds.pop(self._kinds.index(kind)))
-                return self._built[kind].at(spans)
-        (size, kind, spans), *others = sorted(found, key=lambda each: each[:2])
-        best: Iterable[Owned] = self._built[kind].at(spans)
-        if size > _MANY:  # these are likely to clash, and then the first one does
-            return best
-        for other_size, other, other_spans in others:
-            if other_size <= _MANY:
-                best = filter(set(self._built[other].at(other_spans)).__contains__, best)
-        return best
+    def covering(self, path: str) -> set[int]:
+        """The tasks with an entry that `covers` this file."""
+        tasks: set[int] = set()
+        for name in accumulate(path.split("/"), "{}/{}".format):
+            tasks.update(self._by_name.get(name, ()))
+        for shape in self._overlapping(shape_of_path(path), _EVERY_TASK):
+            tasks.update(self._by_shape[shape])
+        return tasks
+
+    def _tasks(self, shape: Shape) -> int:
+        """Bits are not kept for a shape with one owner, since those of all tasks would take quadratic memory."""
+        return self._shared.get(shape) or _as_bits(self._by_shape[shape])
+
+    def _overlapping(self, shape: Shape, rivals: int) -> Iterator[Shape]:
+        """Narrows the shapes of the rivals by one clue after the other, and compares those that are left."""
+        own_spots = list(spots(shape))
+        todo = [(self._all, 0)]
+        while todo and rivals:
+            group, step = todo.pop()
+            if len(group.shapes) <= _FEW:
+                yield from self._compare(shape, group, rivals, is_wasteful=step > len(own_spots))
+            elif group.tasks & rivals:
+                if step < len(own_spots):
+                    parts = group.fitting(own_spots[step], clue(shape, own_spots[step]))
+                else:
+                    parts = group.halves  # so that one without a rival is passed over
+                todo += [(part, step + 1) for part in reversed(parts)]
+
+    def _compare(self, shape: Shape, group: "_Group", rivals: int, is_wasteful: bool) -> Iterator[Shape]:
+        for other in group.shapes:
+            if not self._tasks(other) & rivals:
+                continue
+            if overlap(shape, other):
+                yield other
+            elif is_wasteful:
+                self.wasted += size(shape) * size(other)
+
+
+def _as_bits(tasks: list[int]) -> int:
+    bits = 0
+    for task in tasks:
+        bits |= 1 << task
+    return bits
+
+
+class _Group:
+    """Some shapes. Its parts are worked out when first asked for, and serve every later question."""
+
+    def __init__(self, shapes: list[Shape], tasks_of: Callable[[Shape], int]) -> None:
+        self.shapes = shapes
+        self._tasks_of = tasks_of
+        self._shelves: dict[Spot, _Shelf] = {}
+        self._parts: dict[tuple[Spot, range], _Group] = {}
 
     @cached_property
-    def _kinds(self) -> list[int]:
-        deepest = min(_SEGMENTS, max(pattern.count("/") for pattern in self._tasks))
-        return [0, 2, *range(4, 4 * deepest + 4)]
+    def tasks(self) -> int:
+        bits = 0
+        for shape in self.shapes:
+            bits |= self._tasks_of(shape)
+        return bits
+
+    @cached_property
+    def halves(self) -> list["_Group"]:
+        middle = len(self.shapes) // 2
+        return [_Group(self.shapes[:middle], self._tasks_of), _Group(self.shapes[middle:], self._tasks_of)]
+
+    def fitting(self, spot: Spot, wanted: str) -> list["_Group"]:
+        """The parts whose clue at this spot starts with the one wanted, or is a start of it."""
+        if spot not in self._shelves:
+            self._shelves[spot] = _Shelf(self.shapes, spot)
+        return [self._part(spot, span) for span in self._shelves[spot].fitting(wanted)]
+
+    def _part(self, spot: Spot, span: range) -> "_Group":
+        if len(span) == len(self.shapes):
+            return self
+        if (spot, span) not in self._parts:
+            self._parts[spot, span] = _Group(self._shelves[spot].shapes[span.start : span.stop], self._tasks_of)
+        return self._parts[spot, span]
+
+
+class _Shelf:
+    """Shapes in the order of their clues at one spot."""
+
+    def __init__(self, shapes: list[Shape], spot: Spot) -> None:
+        clues = [clue(shape, spot) for shape in shapes]
+        order = sorted(range(len(shapes)), key=clues.__getitem__)
+        self.shapes = [shapes[index] for index in order]
+        self._clues = sorted(clues)
+        self._lengths = sorted(set(map(len, clues)))
+
+    def fitting(self, wanted: str) -> Iterator[range]:
+        spans = [self._span(wanted[:length], "\0") for length in self._lengths if length < len(wanted)]
+        spans.append(self._span(wanted, "\U0010ffff"))
+        return filter(None, spans)
+
+    def _span(self, start: str, limit: str) -> range:
+        """The clues from `start` up to `start + limit`."""
+        return range(bisect_left(self._clues, start), bisect_left(self._clues, start + limit))

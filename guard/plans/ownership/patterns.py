@@ -1,97 +1,134 @@
-"""Entries of `owns`, and whether two of them can name one path.
-
-An entry becomes a string of tokens that matches a path with `/` appended: characters, `?`, `*`, and two of our own.
-"""
+"""What an entry of `owns` means."""
 
 import re
-from collections.abc import Callable
+from itertools import product, takewhile
+from typing import NamedTuple
 
-Owned = str
-# Where a path really is, or None if it leaves the repository; and whether a regular file is there.
-Locate = Callable[[str], tuple[str | None, bool]]
+from guard.plans.ownership import braces
+from guard.plans.ownership.layout import Layout
+from guard.plans.ownership.shapes import Shape, overlap, shape_of_glob, shape_of_path
 
-ANY = "\0"  # any characters, `/` included
-OPTIONAL = "\1"  # the two tokens after it may be skipped
-WILDCARDS = "?*" + ANY + OPTIONAL
-_MAX_LENGTH = 4096  # the longest path in Linux
+MAX_LENGTH = 4096  # the longest path in Linux
+_MAX_INNER_GAPS = 4  # each doubles the shapes of an entry
+_ITSELF, _ALL_BELOW, _ITSELF_AND_BELOW = "", "/*/**", "/**"
 
 
-def read_entry(entry: str, locate: Locate | None = None) -> Owned:
-    """Raises ValueError, saying what is wrong with the entry."""
+class Owned(NamedTuple):
+    # The paths that it stands for as the repository is now. Two entries clash if these overlap.
+    shapes: tuple[Shape, ...]
+    # For an entry without a wildcard, the path as written and as links lead it. Its task may edit that and all below
+    # it, and so can turn a file into a folder, or move a submodule.
+    named: tuple[str, ...] = ()
+
+
+class EntryError(ValueError):
+    """Its text completes the sentence "the owned path ..."."""
+
+    def __init__(self, fault: str, hint: str = "Name a path inside the repository, from its root and with `/`."):
+        super().__init__(fault)
+        self.hint = hint
+
+
+def covers(pattern: Owned, path: str) -> bool:
+    """Whether the entry lets its task add, change or delete this file."""
+    if any(f"{path}/".startswith(f"{name}/") for name in pattern.named):
+        return True
+    file = shape_of_path(path)
+    return any(overlap(shape, file) for shape in pattern.shapes)
+
+
+def read_entry(entry: str, layout: Layout | None = None) -> Owned:
+    """Raises EntryError for an entry that is unsafe or cannot mean what it seems to."""
+    layout = layout or Layout()
     segments = [segment for segment in entry.split("/") if segment not in ("", ".")]
     _refuse_unsafe(entry, segments)
-    plain = next((at for at, segment in enumerate(segments) if "*" in segment or "?" in segment), len(segments))
-    is_file = False
-    if locate and plain:
-        real, is_file = locate("/".join(segments[:plain]))
-        if real is None:
-            raise ValueError("leads out of the repository through a link")
-        if _enters_git(real):
-            raise ValueError("leads into `.git` through a link")
-        is_file &= plain == len(segments)
-        segments[:plain] = real.split("/") if real else []
-    if not segments:
-        return "?" + ANY
-    if segments[-1] == "**":
-        segments.pop()
-        ending = "?" + ANY
-    elif entry.endswith(("/", "/.")) and not is_file:
-        ending = "?" + ANY
-    else:
-        ending = "" if is_file or "*" in segments[-1] or "?" in segments[-1] else ANY
-    tokens = (OPTIONAL + ANY if segment == "**" else re.sub(r"\*\*+", ANY, segment) for segment in segments)
-    return "".join(token + "/" for token in tokens) + ending
+    _refuse_braces(entry, segments, layout)
+    plain = list(takewhile(_is_plain, segments))
+    written = "/".join(plain)
+    real = _resolve(written, layout)
+    start = [name for name in real.split("/") if name]
+    is_folder = entry.endswith(("/", "/."))
+    if len(plain) == len(segments):
+        shape = shape_of_glob(_ending_of_path(real, is_folder, layout), start)
+        return Owned((shape,), (written, real))
+    glob = "/".join(segments[len(plain) :]) + _ending_of_glob(segments[-1], is_folder, layout)
+    return Owned(tuple(shape_of_glob(each, start) for each in _without_inner_gaps(glob)))
+
+
+def _is_plain(segment: str) -> bool:
+    return "*" not in segment and "?" not in segment
+
+
+def _resolve(path: str, layout: Layout) -> str:
+    real = layout.resolve(path)
+    if real is None:
+        raise EntryError("leads out of the repository through a link")
+    if _enters_git(real):
+        raise EntryError("leads into `.git` through a link")
+    return real
+
+
+def _ending_of_path(path: str, is_folder: bool, layout: Layout) -> str:
+    if layout.is_file(path):
+        return _ITSELF
+    if is_folder or not path or layout.is_folder(path):
+        return _ALL_BELOW
+    return _ITSELF_AND_BELOW
+
+
+def _ending_of_glob(last: str, is_folder: bool, layout: Layout) -> str:
+    if is_folder or last == "**":
+        return _ALL_BELOW
+    if not _is_plain(last) or _names_files(last, layout):
+        return _ITSELF
+    return _ITSELF_AND_BELOW
+
+
+def _names_files(name: str, layout: Layout) -> bool:
+    """Whether the name that ends a glob, as in `**/package.json`, is that of files alone."""
+    if layout.has_folder_named(name):
+        return False
+    has_suffix = "." in name[1:]
+    return has_suffix or layout.has_file_named(name)
+
+
+def _without_inner_gaps(glob: str) -> list[str]:
+    """Globs that together match the same paths, with `**` only as a segment: `a**b` is `a*b` or `a*/**/*b`."""
+    first, *rest = re.split(r"\*{3,}|(?<=[^/])\*\*+|\*\*+(?=[^/])", glob)
+    if len(rest) > _MAX_INNER_GAPS:
+        fault = f"has more than the limit of {_MAX_INNER_GAPS} `**` inside names"
+        raise EntryError(fault, "Write `*` within a name, and `/**/` between folders.")
+    choices = [("*" + piece, "*/**/*" + piece) for piece in rest]
+    return [first + "".join(chosen) for chosen in product(*choices)]
 
 
 def _refuse_unsafe(entry: str, segments: list[str]) -> None:
     if not entry.strip():
-        raise ValueError("is empty")
-    if len(entry) > _MAX_LENGTH:
-        raise ValueError(f"is longer than the limit of {_MAX_LENGTH:,} characters")
+        raise EntryError("is empty")
+    if len(entry) > MAX_LENGTH:
+        raise EntryError(f"is longer than the limit of {MAX_LENGTH:,} characters")
     if "\\" in entry:
-        raise ValueError("has a backslash")
+        raise EntryError("has a backslash")
     if re.search(r"[\0-\x1f]", entry):
-        raise ValueError("has a control character")
+        raise EntryError("has a control character")
     if re.match(r"/|~|[A-Za-z]:", entry):
-        raise ValueError("starts outside the repository")
+        raise EntryError("starts outside the repository")
     if ".." in segments:
-        raise ValueError("has a `..` segment")
+        raise EntryError("has a `..` segment")
     if _enters_git(entry):
-        raise ValueError("lies in `.git`")
+        raise EntryError("lies in `.git`")
+
+
+def _refuse_braces(entry: str, segments: list[str], layout: Layout) -> None:
+    """A name that really has braces, as a template's folder may, is no slip."""
+    braced = [number for number, segment in enumerate(segments, 1) if "{" in segment or "}" in segment]
+    if not braced:
+        return
+    path = "/".join(segments[: braced[-1]])
+    if not layout.is_file(path) and not layout.is_folder(path):
+        raise EntryError("has braces, which guard does not expand", braces.advice(entry))
 
 
 def _enters_git(path: str) -> bool:
     """Windows and macOS take several spellings for `.git`."""
     return bool(re.search(r"(?i)(^|/)(\.git|git~1)[. ]*(/|$)", path))
-
-
-def overlap(first: Owned, second: Owned) -> bool:
-    """Walks both patterns along one path at once, and sees whether both can reach their ends."""
-    todo, seen = [(0, 0)], set()
-    while todo:
-        state = i, j = todo.pop()
-        if state in seen:
-            continue
-        seen.add(state)
-        one, other = first[i : i + 1], second[j : j + 1]
-        if not one and not other:
-            return True
-        if one == OPTIONAL:
-            todo += (i + 1, j), (i + 3, j)
-        elif other == OPTIONAL:
-            todo += (i, j + 1), (i, j + 3)
-        else:
-            one_repeats, other_repeats = one in ("*", ANY), other in ("*", ANY)
-            if one_repeats:
-                todo.append((i + 1, j))
-            if other_repeats:
-                todo.append((i, j + 1))
-            if one and other and _share_a_character(one, other):
-                todo.append((i + (not one_repeats), j + (not other_repeats)))
-    return False
-
-
-def _share_a_character(one: str, other: str) -> bool:
-    if one == other or ANY in (one, other):
-        return True
-    return (one in "?*" or other in "?*") and "/" not in (one, other)

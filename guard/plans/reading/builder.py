@@ -1,33 +1,35 @@
 """From a tree of data to a plan, noting each field that is absent or of the wrong form."""
 
-from functools import lru_cache
+from functools import cache, partial
 from typing import Any
 
 from guard.core.nodes import INTEGER, LIST, MAPPING, STRING, Node
 from guard.core.rule import Rule
-from guard.core.text import near_miss, nearest, quoted
+from guard.core.text import quoted
 from guard.plans.fields import OPTIONS, PLAN, TASK, Field, Mend, Type
 from guard.plans.model import OwnedEntry, Plan, Task, UnsafeEntry
-from guard.plans.ownership.patterns import Locate, read_entry
+from guard.plans.ownership.layout import Layout
+from guard.plans.ownership.patterns import EntryError, read_entry
+from guard.plans.reading.keys import StrayKey, stray_keys
 from guard.plans.reading.mending import edits_for
 from guard.plans.rules import form
 
 _SCHEMA_TYPES = {STRING: "string", INTEGER: "integer"}
 
 
-def plan_from_data(data: object) -> Plan:
+def plan_from_data(data: object, layout: Layout | None = None) -> Plan:
     """A plan that comes as plain Python data, and so has no file and no places."""
     plan = Plan()
-    Builder(plan).build(Node.of(data))
+    Builder(plan, layout).build(Node.of(data))
     return plan
 
 
 class Builder:
     """Fills one plan."""
 
-    def __init__(self, plan: Plan, locate: Locate | None = None) -> None:
+    def __init__(self, plan: Plan, layout: Layout | None = None) -> None:
         self._plan = plan
-        self._locate = locate
+        self._read_entry = cache(partial(read_entry, layout=layout))  # many tasks may own the same
 
     def build(self, root: Node) -> None:
         self._plan.root = root
@@ -74,25 +76,23 @@ class Builder:
 
     def _own(self, task: Task, entry: Node) -> None:
         try:
-            task.owns.append(OwnedEntry(entry, read_entry(entry.text, self._locate)))
-        except ValueError as error:
-            mend = Mend("Name a path inside the repository, from its root and with `/`.")
-            self._fault(form.OWNS_PATH, entry, f"the owned path {quoted(entry.text)} {error}", mend)
+            task.owns.append(OwnedEntry(entry, self._read_entry(entry.text)))
+        except EntryError as error:
+            self._fault(form.OWNS_PATH, entry, f"the owned path {quoted(entry.text)} {error}", Mend(error.hint))
             self._plan.unsafe_entries.append(UnsafeEntry(entry.text, self._plan.faults[-1]))
 
     def _fields(self, node: Node, fields: dict[str, Field], label: str) -> dict[str, Any]:
         """The valid values of a mapping. That of a list of texts is the nodes of its valid items."""
         values = {}
-        for name, (key, value) in node.pairs.items():
-            field = fields.get(name)
-            if not field:
-                self._unknown(node, name, key, value, fields)
-            elif self._accepts(f"`{name}`", field.type, value, field.rule):
-                values[name] = self._value(name, field, value)
         for name, field in fields.items():
-            if field.required and name not in node.pairs:
+            value = node.get(name)
+            if value and self._accepts(f"`{name}`", field.type, value, field.rule):
+                values[name] = self._value(name, field, value)
+            elif not value and field.required:
                 mend = Mend(f"Add `{name}`: {field.type.expected}. It has no default.")
                 self._fault(field.rule, node, f"{label} has no `{name}`", mend)
+        for stray in stray_keys(node, fields):
+            self._stray(stray)
         return values
 
     def _value(self, name: str, field: Field, node: Node) -> Any:
@@ -111,45 +111,17 @@ class Builder:
             return node.kind is STRING  # text is the same letters in either reading, while a number may differ
         return True
 
-    def _unknown(self, owner: Node, name: str, key: Node, value: Node, fields: dict[str, Field]) -> None:
-        if name.startswith("x-"):
-            return
-        meant = _misspelt(name, tuple(fields))
-        if meant:
-            message = f"{quoted(name)} is no key of a plan, so it would be ignored"
-            self._fault(form.KEY_TYPO, key, message, _mend_key(owner, name, meant))
-        else:
-            self._fault(form.UNKNOWN_KEY, key, f"unknown key {quoted(name)}", _mend_unknown(name, tuple(fields)))
-        for scalar in value.scalars():
+    def _stray(self, stray: StrayKey) -> None:
+        self._fault(stray.rule, stray.key, stray.message, stray.mend)
+        for scalar in stray.value.scalars():
             if scalar.yaml_11:
                 self._fault(form.SPELLING, scalar, _readings(scalar), Mend("Put it in quotes, or write it plainly."))
 
     def _fault(self, rule: Rule, node: Node, message: str, mend: Mend) -> None:
         problem = self._plan.problem(rule, node, message, mend.hint)
-        if mend.certain and self._plan.source:
-            problem = problem._replace(edits=edits_for(self._plan.source, node, mend.certain))
+        if self._plan.source:
+            problem = problem._replace(edits=edits_for(self._plan.source, node, mend))
         self._plan.faults.append(problem)
-
-
-# A guess is slow, and a plan that a program wrote has the same key in every task.
-_misspelt = lru_cache(maxsize=1024)(near_miss)
-
-
-@lru_cache(maxsize=1024)
-def _mend_unknown(name: str, known: tuple[str, ...]) -> Mend:
-    hint = "Start a key of your own with `x-`."
-    alike = nearest(name, known, 0.7)
-    if alike:
-        return Mend(f"Did you mean `{alike}`? {hint}")
-    return Mend(hint)
-
-
-def _mend_key(owner: Node, name: str, meant: str) -> Mend:
-    hint = f"Did you mean `{meant}`?"
-    letters = "".join(filter(str.isalnum, name.lower()))
-    if letters == meant.lower() and meant not in owner.pairs:
-        return Mend(hint, meant)
-    return Mend(hint)
 
 
 def _mismatch(subject: str, wanted: Type, node: Node) -> str:

@@ -1,71 +1,101 @@
-"""Reading the plans that a scope holds."""
+"""Finding the plans that a scope holds."""
 
-import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from guard.config.model import Config
-from guard.config.plan_files import TELLING_KEYS, is_declared, may_be_plan, narrowed
+from guard.config.plan_files import YAML_SUFFIXES, is_declared, may_be_plan
 from guard.plans.find import MAX_SIZE, yaml_entries
-from guard.plans.model import Plan
+from guard.plans.model import Claim, Neighbour, Plan
+from guard.plans.reading.layout import SnapshotLayout
 from guard.plans.reading.reader import dangling_plan, read_plan
-from guard.plans.rules import form
+from guard.plans.reading.recognition import has_a_task
+from guard.repo.cache import Cache
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
 
-_UNREAD = (form.INVALID_YAML, form.LIMIT, form.DUPLICATE_KEY)
-_TELLING_KEY = rb'(?m)(?:^[ \t-]*|[{,] *)"?(%s)"?:' % "|".join(TELLING_KEYS).encode()
-_TASKS_KEY = rb'(?m)^[^\w \n]*tasks"?:'
-_FIRST_CONTENT = rb"(?m)^[^\w#\n-]*(\w|- )"
 
-
-def _has_a_task(plan: Plan, data: bytes | None) -> bool:
-    for task in plan.tasks:
-        if len(task.node.pairs.keys() & TELLING_KEYS) >= 2:
-            return True
-    is_partly_read = any(fault.rule in _UNREAD for fault in plan.faults)
-    return is_partly_read and _looks_like_a_plan(narrowed(data))
-
-
-def _looks_like_a_plan(text: bytes) -> bool:
-    """For a file whose tasks may lie where the parser did not get to."""
-    if len(set(re.findall(_TELLING_KEY, text))) < 2:
-        return False
-    if re.search(_TASKS_KEY, text):
-        return True
-    first = re.search(_FIRST_CONTENT, text)
-    return first is not None and first[1] == b"- "
-
-
-def load(snapshot: Snapshot, path: str, data: bytes | None) -> Plan:
-    def locate(owned: str) -> tuple[str | None, bool]:
-        real = snapshot.resolve(owned)
-        entry = snapshot.get(real or "")
-        return real, entry is not None and entry.is_file
-
-    return read_plan(path, data, locate)
+def load(snapshot: Snapshot, path: str, data: bytes | None, listed: Snapshot | None = None) -> Plan:
+    """A file as a plan, whatever it holds. `listed` has the repository's files, if `snapshot` cannot list them."""
+    return read_plan(path, data, SnapshotLayout(snapshot, listed))
 
 
 def find_plans(scope: Scope, config: Config, skip: frozenset[str] = frozenset()) -> Iterator[Plan]:
-    """A link to a plan is that plan, which is reported once under its own path."""
-    snapshot = scope.snapshot
-    declared: set[str] = set()
-    files: dict[str, Entry] = {}
-    for entry in yaml_entries(scope):
-        if config.hides(entry.path) or entry.path in skip:
-            continue
-        file = snapshot.follow(entry)
-        if not file:
-            if entry.mode == LINK and is_declared(entry.path, config):
-                yield dangling_plan(entry.path)
-        elif file.path not in skip:
-            files[file.path] = file
-            if is_declared(entry.path, config):
-                declared.add(file.path)
-    for file, data in snapshot.read(files.values(), MAX_SIZE):
-        if file.path in declared:
-            yield load(snapshot, file.path, data)
-        elif may_be_plan(file.path, data, config):
-            plan = load(snapshot, file.path, data)
-            if _has_a_task(plan, data):
-                yield plan
+    found = _Candidates(scope, config, skip)
+    yield from map(dangling_plan, found.dangling)
+    other_yaml = {file for file, claims in found.claims.items() if claims is None}
+    yield from found.parse([file for file in found.files if file not in other_yaml])
+
+
+def other_plans(snapshot: Snapshot, config: Config, skip: frozenset[str]) -> list[Neighbour]:
+    """All plans but `skip`, as far as those need to know them. No blob is read for this twice."""
+    found = _Candidates(Scope(snapshot), config, skip)
+    unknown = [file for file in found.files if file not in found.claims]
+    neighbours = [Neighbour(plan.path, plan.claims) for plan in found.parse(unknown)]
+    for file, claims in found.claims.items():
+        if claims:
+            neighbours.append(Neighbour(file.path, [Claim(*claim) for claim in claims]))
+    return sorted(neighbours)
+
+
+class _File(NamedTuple):
+    entry: Entry
+    is_declared: bool  # a plan by its name or by the config, whatever it holds
+
+    @property
+    def path(self) -> str:
+        return self.entry.path
+
+    @property
+    def key(self) -> str:
+        return f"{self.entry.oid} {self.is_declared}"
+
+
+class _Candidates:
+    """The YAML files of a scope. A link to a plan is that plan, which counts once, under its own path."""
+
+    def __init__(self, scope: Scope, config: Config, skip: frozenset[str]) -> None:
+        self._snapshot = scope.snapshot
+        self._config = config
+        self._cache = Cache(scope.snapshot.repo, "plans")
+        self.dangling: list[str] = []
+        self.files = self._follow(scope, skip)
+        cached = self._cache.values(file.key for file in self.files if file.entry.oid)
+        # For each file that was read before, its claims, or None if it is no plan.
+        self.claims = {file: cached[file.key] for file in self.files if file.key in cached}
+
+    def _follow(self, scope: Scope, skip: frozenset[str]) -> list[_File]:
+        files: dict[str, _File] = {}
+        for entry in yaml_entries(scope):
+            if self._config.hides(entry.path) or entry.path in skip:
+                continue
+            declared = is_declared(entry.path, self._config)
+            target = self._snapshot.follow(entry)
+            if not target:
+                if declared and entry.mode == LINK:
+                    self.dangling.append(entry.path)
+            elif declared:
+                files[target.path] = _File(target, is_declared=True)
+            elif target.path.lower().endswith(YAML_SUFFIXES):
+                files.setdefault(target.path, _File(target, is_declared(target.path, self._config)))
+        return [file for file in files.values() if file.path not in skip]
+
+    def parse(self, files: list[_File]) -> list[Plan]:
+        """Those of the files that are plans."""
+        layout = SnapshotLayout(self._snapshot)
+        by_path = {file.path: file for file in files}
+        plans = []
+        learnt = []
+        for entry, data in self._snapshot.read([file.entry for file in files], MAX_SIZE):
+            file = by_path[entry.path]
+            claims = None
+            if file.is_declared or may_be_plan(file.path, data, self._config):
+                plan = read_plan(file.path, data, layout)
+                if file.is_declared or has_a_task(plan, data):
+                    plans.append(plan)
+                    claims = plan.claims
+            if entry.oid and file not in self.claims:
+                learnt.append((file.key, "", claims))
+        self._cache.store(learnt)
+        return plans

@@ -4,7 +4,7 @@ from guard.core import yamlfile
 from guard.core.rule import Problem, Rule
 from guard.core.source import Source, UnreadableError
 from guard.plans.model import Plan
-from guard.plans.ownership.patterns import Locate
+from guard.plans.ownership.layout import Layout
 from guard.plans.reading.builder import Builder
 from guard.plans.rules import form
 
@@ -18,7 +18,7 @@ def dangling_plan(path: str) -> Plan:
     return plan
 
 
-def read_plan(path: str, data: bytes | None, locate: Locate | None = None) -> Plan:
+def read_plan(path: str, data: bytes | None, layout: Layout | None = None) -> Plan:
     """`data` is None for a file past the size limit."""
     plan = Plan(path=path)
     try:
@@ -30,7 +30,7 @@ def read_plan(path: str, data: bytes | None, locate: Locate | None = None) -> Pl
         plan.faults.append(_problem(error))
         return plan
     plan.faults += map(_problem, document.slips)
-    Builder(plan, locate).build(document.root)
+    Builder(plan, layout).build(document.root)
     return plan
 
 

@@ -73,4 +73,41 @@ def run_folders(plan: Plan) -> Iterator[Problem]:
         yield plan.problem(run_folders, folders[second].at("scratch"), message, hint)
 
 
-RULES = (empty, weak_tier, unverified, economy_owns, run_folders)
+@rule("plan-no-checks", WARNING, strict_only=True)
+def no_checks(plan: Plan) -> Iterator[Problem]:
+    """A task requires verification, but has no `checks`.
+
+    guard then has nothing to run, and must take the worker's word that the work was verified.
+
+    Bad:
+
+        requiresVerification: true
+
+    Good:
+
+        requiresVerification: true
+        checks: [pytest tests/auth]
+    """
+    for task in plan.tasks:
+        checks = task.node.get("checks")
+        is_empty = not checks or checks.plain() == []
+        if is_empty and task.values.get("requiresVerification"):
+            message = f"{task.label} requires verification but has no `checks`, so its worker's word would count"
+            hint = "Add `checks`, with a command that fails if the work is wrong."
+            yield plan.problem(no_checks, task.at("requiresVerification"), message, hint)
+
+
+@rule("plan-no-owns", WARNING, strict_only=True)
+def no_owns(plan: Plan) -> Iterator[Problem]:
+    """A task above `economy` does not say what it owns.
+
+    It may then edit every file that no other task owns. `owns: []` says that it edits nothing.
+    """
+    for task in plan.tasks:
+        if task.tier not in (None, "economy") and not task.node.get("owns"):
+            message = f"{task.label} has no `owns`, so it may edit all that no other task owns"
+            hint = "List its paths in `owns`, or write `owns: []` if it edits nothing."
+            yield plan.problem(no_owns, task.at("tier"), message, hint)
+
+
+RULES = (empty, weak_tier, unverified, economy_owns, run_folders, no_checks, no_owns)

@@ -55,4 +55,21 @@ def may_pass_cap(plan: Plan) -> Iterator[Problem]:
             return
 
 
-RULES = (unaffordable, too_many_tasks, may_pass_cap)
+@rule("plan-no-reserve", WARNING, strict_only=True)
+def no_reserve(plan: Plan) -> Iterator[Problem]:
+    """There is a synthesis, but no tokens are kept back for it.
+
+    It runs last, so it is the first to be skipped when the cap runs short.
+    """
+    options = plan.root.get("options")
+    reserve = options and options.get("reserveTokens")
+    if reserve and reserve.value != 0:
+        return
+    for task in plan.tasks:
+        if task.is_synthesis:
+            message = f"no tokens are kept back for the synthesis {task.label}"
+            hint = "Set `reserveTokens` in `options` to its `upperBound`."
+            yield plan.problem(no_reserve, task.at("synthesis"), message, hint)
+
+
+RULES = (unaffordable, too_many_tasks, may_pass_cap, no_reserve)

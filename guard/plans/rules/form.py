@@ -8,6 +8,8 @@ LIMIT = Rule(
     """A plan is past one of guard's limits.
 
     The limits are 16 MiB, 100 levels of nesting, and a million YAML nodes once aliases are expanded.
+    Entries of `owns` that differ only between two wildcards must be compared in pairs, and there the limit is about
+    400 against 400.
     """,
 )
 
@@ -133,7 +135,8 @@ KEY_TYPO = Rule(
     ERROR,
     """A key is a near miss of a known one.
 
-    A task with `dependOn` would start without waiting. `--fix` mends keys that differ only in case or separators.
+    A task with `dependOn` would start without waiting. `--fix` mends keys that differ only in case, or in the
+    separators between their words.
     """,
     fixable=True,
 )
@@ -150,9 +153,18 @@ UNKNOWN_KEY = Rule(
 OWNS_PATH = Rule(
     "plan-owns-path",
     ERROR,
-    """An entry of `owns` leaves the repository or enters `.git`.
+    """An entry of `owns` leaves the repository, enters `.git` or has braces.
 
-    Entries are judged by segment: no `..`, root, `~`, drive or backslash, and no link that leads out.
+    Entries are judged by segment: no `..`, root, `~`, drive or backslash, and no link that leads out. Braces are not
+    expanded, so they are refused unless a file or folder really has that name.
+
+    Bad:
+
+        owns: ["src/{api,jobs}/"]
+
+    Good:
+
+        owns: [src/api/, src/jobs/]
     """,
 )
 

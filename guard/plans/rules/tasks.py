@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from guard.core.rule import ERROR, Problem, apply, rule
 from guard.core.text import nearest, quoted
-from guard.plans.model import Plan, ScratchUser
+from guard.plans.model import Plan
 
 _MAX_COMPARISONS = 2000  # a guess compares a name with every id, so a large plan gets few
 
@@ -30,16 +30,13 @@ def shared_scratch(plan: Plan) -> Iterator[Problem]:
 
     One would overwrite the other's evidence, or be accepted on it.
     """
-    users = dict(plan.taken)
+    taken = dict(plan.taken)
     for task in plan.tasks:
-        first = users.setdefault(task.scratch, ScratchUser(plan, task))
-        if not task.scratch or first.task is task:
-            continue
-        where = first.plan.where(first.task.at("scratch"))
-        if first.plan is not plan:
-            where += f" of {first.plan.path}"
-        message = f"{quoted(task.scratch)} is also the scratch file of {first.task.label}{where}"
-        yield plan.problem(shared_scratch, task.at("scratch"), message, "Give each task a file of its own.")
+        if task.scratch in taken:
+            message = f"{quoted(task.scratch)} is also the scratch file of {taken[task.scratch]}"
+            yield plan.problem(shared_scratch, task.at("scratch"), message, "Give each task a file of its own.")
+        elif task.scratch:
+            taken[task.scratch] = plan.claim(task).by
 
 
 @rule("plan-unknown-dependency", ERROR)
