@@ -63,7 +63,7 @@ def _resolve(path: str, layout: Layout) -> str:
     real = layout.resolve(path)
     if real is None:
         raise EntryError("leads out of the repository through a link")
-    if _enters_git(real):
+    if enters_git(real):
         raise EntryError("leads into `.git` through a link")
     return real
 
@@ -115,7 +115,7 @@ def _refuse_unsafe(entry: str, segments: list[str]) -> None:
         raise EntryError("starts outside the repository")
     if ".." in segments:
         raise EntryError("has a `..` segment")
-    if _enters_git(entry):
+    if enters_git(entry):
         raise EntryError("lies in `.git`")
 
 
@@ -129,6 +129,6 @@ def _refuse_braces(entry: str, segments: list[str], layout: Layout) -> None:
         raise EntryError("has braces, which guard does not expand", braces.advice(entry))
 
 
-def _enters_git(path: str) -> bool:
+def enters_git(path: str) -> bool:
     """Windows and macOS take several spellings for `.git`."""
     return bool(re.search(r"(?i)(^|/)(\.git|git~1)[. ]*(/|$)", path))
