@@ -27,6 +27,12 @@ class Change(NamedTuple):
     def entry(self) -> Entry:
         return Entry(self.mode, self.oid, self.path)
 
+    @property
+    def after(self) -> Entry | None:
+        if self.is_deletion:
+            return None
+        return self.entry
+
 
 Changes = dict[str, Change]
 
@@ -66,3 +72,8 @@ def in_all(diffs: list[Changes]) -> Changes:
             before = tuple(entry for diff in diffs for entry in diff[path].before)
             common[path] = change._replace(before=before)
     return common
+
+
+def undone(changes: Changes) -> dict[str, Entry | None]:
+    """Each changed path as it was, or None for a new one. Of a merge's bases, the first that had the path counts."""
+    return {path: next(iter(change.before), None) for path, change in changes.items()}

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from guard.core import startup
@@ -76,7 +77,9 @@ class Repo:
         self.head = next(iter(head), None)  # there is none before the first commit
         self.empty_tree = _EMPTY_TREE[self.hash_name]
         self.empty_blob = _EMPTY_BLOB[self.hash_name]
+        self.oid_length = len(self.empty_blob)
         self.idle_readers: dict[int, Call] = {}  # by process id, since a forked child must not share one
+        self.local_objects: set[str] = set()  # of a partial clone, those known to be here
 
     @classmethod
     def find(cls, folder: str = ".", foreign: bool = False) -> "Repo | None":
@@ -106,6 +109,15 @@ class Repo:
         if repo:
             return repo
         raise UsageError(f"{purpose} needs a git repository, and this folder is not in one")
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether this clone fetches objects as they are needed. Git marks each pack that came with that promise."""
+        try:
+            names = os.listdir(os.path.join(self.common_dir, "objects", "pack"))
+        except OSError:
+            return False
+        return any(name.endswith(".promisor") for name in names)
 
     def start(self, *args: str, piped: bool = False) -> Call:
         return Call(args, self.root, self.env, piped)

@@ -4,10 +4,10 @@ It is searched as it is. A Python object for each of 200,000 files would take lo
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from guard.core.text import decode, encode
 
@@ -30,12 +30,36 @@ class Entry(NamedTuple):
         return self.mode in (FILE, EXECUTABLE)
 
 
+class Paths(Protocol):
+    """What a snapshot asks about its files. A `Listing` holds them all; other kinds find out as they are asked."""
+
+    def get(self, path: str) -> Entry | None: ...
+
+    def has_folder(self, path: str) -> bool: ...
+
+    def below(self, folder: str) -> list[Entry]: ...
+
+    def containing(self, *texts: str) -> list[Entry]: ...
+
+    def links(self) -> list[Entry]: ...
+
+    def whole(self) -> "Listing": ...
+
+
 class Listing:
     def __init__(self, raw: bytes, oid_length: int) -> None:
         self.raw = raw
+        self.oid_length = oid_length
         self._unhashed = "0" * oid_length
         self._path_at = oid_length + 10
         self._blocks: dict[int, tuple[list[bytes], list[int]]] = {}
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry], oid_length: int) -> "Listing":
+        return cls(b"", oid_length).patched({entry.path: entry for entry in entries})
+
+    def whole(self) -> "Listing":
+        return self
 
     def _entries(self, raw: bytes) -> list[Entry]:
         records = decode(raw).split("\0")
@@ -105,7 +129,7 @@ class Listing:
         found = self._entries(b"".join(_records_around(self.raw, self.raw, LINK.encode() + b" ")))
         return [entry for entry in found if entry.mode == LINK]
 
-    def patched(self, changes: dict[str, Entry | None]) -> "Listing":
+    def patched(self, changes: Mapping[str, Entry | None]) -> "Listing":
         """With these paths replaced, added or, for None, left out."""
         if not changes:
             return self
@@ -117,7 +141,7 @@ class Listing:
             if entry:
                 pieces.append(f"{entry.mode} {entry.oid or self._unhashed} 0\t".encode() + path + b"\0")
             done = self._offset(path + b"\1")  # past all of the records that a path in conflict has
-        return Listing(b"".join([*pieces, raw[done:]]), len(self._unhashed))
+        return Listing(b"".join([*pieces, raw[done:]]), self.oid_length)
 
 
 def _records_around(raw: bytes, searched: bytes, needle: bytes) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from guard.repo.changes import Changes
+from guard.repo.changes import Changes, undone
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.snapshot import Snapshot
 
@@ -34,12 +34,19 @@ class Scope:
         return cls(history.snapshot(), changes=history.changes(), history=history)
 
     @cached_property
+    def earlier(self) -> Snapshot:
+        """The snapshot before the changes."""
+        return self.snapshot.patched(undone(self.changes or {}))
+
+    @cached_property
     def _touched(self) -> dict[str, Entry]:
         if self.changes is not None:
             return {path: change.entry for path, change in self.changes.items() if not change.is_deletion}
-        named = [entry for path in self.named or [""] for entry in self.snapshot.under(path)]
+        if self.named is None:
+            return {entry.path: entry for entry in self.snapshot.under("")}
+        named = [entry for path in self.named for entry in self.snapshot.under(path)]
         # What a link among them leads to is meant too, as with a client's folder of links to skills.
-        targets = {self.snapshot.resolve(entry.path) for entry in named if entry.mode == LINK and self.named}
+        targets = {self.snapshot.resolve(entry.path) for entry in named if entry.mode == LINK}
         linked = [entry for target in targets if target for entry in self.snapshot.under(target)]
         return {entry.path: entry for entry in named + linked}
 
@@ -62,3 +69,9 @@ class Scope:
         if self.is_whole:
             return self.snapshot.ending(*suffixes)
         return [entry for path, entry in self._touched.items() if path.lower().endswith(suffixes)]
+
+    def containing(self, *texts: str) -> list[Entry]:
+        """The entries in scope whose paths may hold one of these lower-case texts, in any letter case."""
+        if self.is_whole:
+            return self.snapshot.containing(*texts)
+        return [entry for path, entry in self._touched.items() if any(text in path.lower() for text in texts)]

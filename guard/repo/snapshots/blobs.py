@@ -1,7 +1,7 @@
 """Reading many blobs through one `git cat-file`."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from guard.core.errors import GuardError
 from guard.core.text import one_line
@@ -11,41 +11,67 @@ from guard.repo.git import Call, Repo
 _BATCH = 30
 
 
+def fetch_missing(repo: Repo, oids: Iterable[str]) -> None:
+    """In a partial clone `cat-file` would go to the remote once for each blob. `pack-objects` goes once for all."""
+    if not repo.is_partial:
+        return
+    wanted = set(oids) - repo.local_objects
+    if not wanted:
+        return
+    ask = ("rev-list", "--objects", "--no-walk", "--missing=allow-any", "--ignore-missing", "--stdin")
+    missing = wanted.difference(repo.words(*ask, lines=wanted))
+    if missing:
+        repo.run("pack-objects", "--stdout", "--quiet", "--window=0", lines=sorted(missing))
+    repo.local_objects |= wanted
+
+
 def read_blobs(repo: Repo, oids: Sequence[str], limit: int) -> Iterator[bytes | None]:
-    """Each blob's bytes in order, or None for one larger than `limit`."""
+    """Each object's bytes in order, or None for one larger than `limit`."""
     done = 0
     while done < len(oids):
         call = repo.idle_readers.pop(os.getpid(), None) or repo.start("cat-file", "--batch", piped=True)
-        requests, replies = call.process.stdin, call.process.stdout
-        assert requests and replies
         asked = done
         while done < len(oids):
-            try:
-                if asked - done <= _BATCH and asked < len(oids):
-                    requests.write("".join(oid + "\n" for oid in oids[asked : asked + _BATCH]).encode())
-                    requests.flush()
-                    asked += _BATCH
-            except BrokenPipeError:
-                raise _unreadable(call, oids[done]) from None
-            header = replies.readline().split()
-            if len(header) != 3:
-                raise _unreadable(call, oids[done])
-            size = int(header[2])
+            if asked - done <= _BATCH and asked < len(oids):
+                _ask(call, oids[asked : asked + _BATCH])
+                asked += _BATCH
+            data = _receive(call, oids[done], limit)
             done += 1
-            if size > limit:  # a new process is cheaper than draining a huge file
-                call.process.kill()
-                call.finish()
-                yield None
-                break
-            data = replies.read(size)
-            if replies.read(1) != b"\n":
-                raise _unreadable(call, oids[done - 1])
-            if done == len(oids):
+            if data is not None and done == len(oids):
                 repo.idle_readers[os.getpid()] = call
             yield data
+            if data is None:
+                break
+
+
+def _ask(call: Call, oids: Sequence[str]) -> None:
+    assert call.process.stdin
+    try:
+        call.process.stdin.write("".join(oid + "\n" for oid in oids).encode())
+        call.process.stdin.flush()
+    except OSError:
+        raise _unreadable(call, oids[0]) from None
+
+
+def _receive(call: Call, oid: str, limit: int) -> bytes | None:
+    """Ends the process at a blob past the limit, since a new process is cheaper than draining a huge file."""
+    replies = call.process.stdout
+    assert replies
+    header = replies.readline().split()
+    if len(header) != 3:
+        raise _unreadable(call, oid)
+    size = int(header[2])
+    if size > limit:
+        call.process.kill()
+        call.finish()
+        return None
+    data: bytes = replies.read(size)
+    if replies.read(1) != b"\n":
+        raise _unreadable(call, oid)
+    return data
 
 
 def _unreadable(call: Call, oid: str) -> GuardError:
     call.process.kill()
-    detail = one_line(call.finish()[2]) or "it is missing"
+    detail = one_line(call.finish().err) or "it is missing"
     return GuardError(f"git cannot read object {oid[:12]}: {detail}. Try `git fetch`, or `git fsck`")

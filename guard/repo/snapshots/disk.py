@@ -8,13 +8,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from guard.core.files import read_limited
+from guard.core.paths import join, parents
 from guard.core.text import decode, encode
 from guard.repo.git import Repo
-from guard.repo.listing import EXECUTABLE, FILE, LINK, Entry, Listing
-from guard.repo.snapshots.snapshot import Snapshot, join
+from guard.repo.listing import EXECUTABLE, FILE, LINK, Entry, Listing, Paths
+from guard.repo.snapshots.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+_UNREADABLE = "unreadable"
 
 
 class OnDisk(Snapshot):
@@ -25,52 +28,72 @@ class OnDisk(Snapshot):
         self.root = root
         self.skips_unreadable = False  # an index does without such a file, while a check or a lock must fail
 
-    def _stat(self, path: str) -> Entry | None:
-        try:
-            mode = os.lstat(os.path.join(self.root, path)).st_mode
-        except (OSError, ValueError):
-            return None
-        if stat.S_ISLNK(mode):
-            return Entry(LINK, "", path)
-        return Entry(EXECUTABLE if mode & stat.S_IXUSR else FILE, "", path) if stat.S_ISREG(mode) else None
-
     def read(self, entries: Iterable[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
         stored = []
+        files = []
         for entry in entries:
             path = os.path.join(self.root, entry.path)
             if entry.oid:
                 stored.append(entry)
             elif os.path.islink(path):
                 yield entry, encode(os.readlink(path).replace(os.sep, "/"))
-            else:
+            elif entry.is_file:
+                files.append(entry)
+            else:  # a link that git has written as text
                 yield entry, read_limited(path, limit)
+        yield from self._read_files(files, limit)
         yield from super().read(stored, limit)
 
-    def hashed(self, entries: list[Entry]) -> list[Entry]:
-        todo = [entry for entry in entries if not entry.oid and not (entry.is_file and self._is_skipped(entry.path))]
-        oids = dict(zip(todo, self._hash(todo), strict=True)) if todo else {}
-        return [entry if entry.oid else entry._replace(oid=oids.get(entry, "unreadable")) for entry in entries]
+    def _read_files(self, files: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
+        for file in files:
+            yield file, read_limited(os.path.join(self.root, file.path), limit)
 
-    def _is_skipped(self, path: str) -> bool:
+    def hashed(self, entries: list[Entry]) -> list[Entry]:
+        todo = [entry for entry in entries if not entry.oid and not self._is_skipped(entry)]
+        oids = {}
+        if todo:
+            oids = dict(zip(todo, self._hash(todo), strict=True))
+        return [entry._replace(oid=entry.oid or oids.get(entry, _UNREADABLE)) for entry in entries]
+
+    def _is_skipped(self, entry: Entry) -> bool:
+        return entry.is_file and self._may_skip(entry.path)
+
+    def _may_skip(self, path: str) -> bool:
         return self.skips_unreadable and not os.access(os.path.join(self.root, path), os.R_OK)
 
     def _hash(self, entries: list[Entry]) -> list[str]:
-        import hashlib
+        return [self._hash_as_is(entry) for entry in entries]
 
-        oids = []
-        for entry in entries:
-            path = os.path.join(self.root, entry.path)
-            digest = hashlib.new(self.repo.hash_name if self.repo else "sha1")
-            if entry.mode == LINK:
-                target = encode(self.target(entry))
-                digest.update(b"blob %d\0%s" % (len(target), target))
-            else:
-                with open(path, "rb") as file:
-                    digest.update(b"blob %d\0" % os.fstat(file.fileno()).st_size)
-                    while block := file.read(1 << 16):
-                        digest.update(block)
-            oids.append(digest.hexdigest())
-        return oids
+    def _hash_as_is(self, entry: Entry) -> str:
+        if entry.mode == LINK:
+            target = encode(self.target(entry))
+            return blob_id(self.repo, len(target), [target])
+        with open(os.path.join(self.root, entry.path), "rb") as file:
+            return blob_id(self.repo, os.fstat(file.fileno()).st_size, iter(lambda: file.read(1 << 16), b""))
+
+
+def blob_id(repo: Repo | None, size: int, blocks: Iterable[bytes]) -> str:
+    import hashlib  # slow to import, and a commit hook reads nothing from the disk
+
+    digest = hashlib.new(repo.hash_name if repo else "sha1", b"blob %d\0" % size)
+    for block in blocks:
+        digest.update(block)
+    return digest.hexdigest()
+
+
+def entry_on_disk(root: str, path: str) -> Entry | None:
+    """The file or link that is there."""
+    try:
+        mode = os.lstat(os.path.join(root, path)).st_mode
+    except (OSError, ValueError):
+        return None
+    if stat.S_ISLNK(mode):
+        return Entry(LINK, "", path)
+    if not stat.S_ISREG(mode):
+        return None
+    if mode & stat.S_IXUSR:
+        return Entry(EXECUTABLE, "", path)
+    return Entry(FILE, "", path)
 
 
 class Folder(OnDisk):
@@ -81,44 +104,48 @@ class Folder(OnDisk):
         self._walked = walked
 
     @cached_property
-    def listing(self) -> Listing:
-        found: dict[str, Entry | None] = {path: self._stat(path) for path in self._walked}
+    def paths(self) -> Paths:
+        found = [entry_on_disk(self.root, path) for path in self._walked]
         todo = [path for path in self._walked if self.is_folder(path)]
         while todo:
             folder = todo.pop()
             for child in os.scandir(os.path.join(self.root, folder)):
                 path = join(folder, child.name)
                 if not child.is_dir(follow_symlinks=False):
-                    found[path] = self._stat(path)
-                elif child.name != ".git" and not self._is_skipped(path):
+                    found.append(entry_on_disk(self.root, path))
+                elif child.name != ".git" and not self._may_skip(path):
                     todo.append(path)
-        return self._given.patched(found)
+        return Listing.of(filter(None, found), self.oid_length)
 
     def get(self, path: str) -> Entry | None:
-        return self._stat(path) if self.is_folder(path.rpartition("/")[0]) else None
+        folder, _, _ = path.rpartition("/")
+        if not self.is_folder(folder):
+            return None
+        return entry_on_disk(self.root, path)
 
     def is_folder(self, path: str) -> bool:
-        folder = os.path.join(self.root, path)
-        return not path or (
-            os.path.isdir(folder) and not os.path.islink(folder) and self.is_folder(path.rpartition("/")[0])
-        )
+        """A real one, with no link on the way to it."""
+        ways = (os.path.join(self.root, folder) for folder in (path, *parents(path)) if folder)
+        return all(os.path.isdir(way) and not os.path.islink(way) for way in ways)
 
     def in_context(self, path: str) -> str:
         return join(self.root.replace(os.sep, "/"), path)
 
     def ignores(self, path: str) -> bool:
-        return bool(self._gitignore and self._gitignore.match_file(path))
+        return self._gitignore.match_file(path)
 
     @cached_property
-    def _gitignore(self) -> "GitIgnoreSpec | None":
-        from pathspec import GitIgnoreSpec
+    def _gitignore(self) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec  # slow to import, and in a repository git answers this
 
         entry = self.get(".gitignore")
-        data = self.read_one(entry, 1 << 20) if entry and entry.is_file else None
-        with suppress(ValueError):
-            return GitIgnoreSpec.from_lines(decode(data or b"").splitlines())
-        return None
+        if entry and entry.is_file:
+            with suppress(ValueError):
+                return GitIgnoreSpec.from_lines(decode(self.read_one(entry, 1 << 20) or b"").splitlines())
+        return GitIgnoreSpec.from_lines([])
 
     def _link(self, path: str) -> Entry | None:
-        entry = self._stat(path)
-        return entry if entry and entry.mode == LINK else None
+        entry = entry_on_disk(self.root, path)
+        if entry and entry.mode == LINK:
+            return entry
+        return None

@@ -4,36 +4,48 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from guard.core.paths import is_within, join, parents
 from guard.core.text import decode
 from guard.repo.git import Repo
-from guard.repo.listing import LINK, SUBMODULE, Entry, Listing
-from guard.repo.snapshots.blobs import read_blobs
+from guard.repo.listing import LINK, SUBMODULE, Entry, Listing, Paths
+from guard.repo.snapshots.blobs import fetch_missing, read_blobs
+from guard.repo.snapshots.patched import Patch, Patched
+from guard.repo.snapshots.trees import Trees
+
+__all__ = ["Snapshot", "Stored", "is_within", "join", "parents"]
 
 _MAX_LINKS = 40  # as in Linux
 _MAX_LINK_SIZE = 4096
+_SHA1_LENGTH = 40
 
 
 class Snapshot:
-    """The files of git's index or of a commit. `raw` is their listing, or will be worked out by a subclass."""
+    """`get`, `is_folder` and `under` cost as much as the folders that they name. A search goes through all paths."""
 
-    def __init__(self, repo: Repo | None, raw: bytes = b"") -> None:
+    def __init__(self, repo: Repo | None) -> None:
         self.repo = repo
-        self._given = Listing(raw, len(repo.empty_blob) if repo else 40)
+        self.oid_length = repo.oid_length if repo else _SHA1_LENGTH
         self._targets: dict[str, str] = {}
-        self._endings: dict[tuple[str, ...], list[Entry]] = {}
-
-    @classmethod
-    def of_commit(cls, repo: Repo, commit: str) -> "Snapshot":
-        tree = repo.run("ls-tree", "-rz", "--full-tree", commit).split(b"\0")[:-1]
-        fields = (record.split(b" ", 2) for record in tree)
-        return cls(repo, b"".join([b"%s %s\0" % (mode, rest.replace(b"\t", b" 0\t", 1)) for mode, _, rest in fields]))
+        self._found: dict[tuple[str, ...], list[Entry]] = {}
 
     @cached_property
+    def paths(self) -> Paths:
+        raise NotImplementedError
+
+    @staticmethod
+    def of_commit(repo: Repo, commit: str) -> "Snapshot":
+        return Stored(repo, Trees(repo, commit))
+
+    def patched(self, patch: Patch) -> "Snapshot":
+        """With these entries, whose blobs git has, in place of its own."""
+        return Stored(self.repo, Patched(self.paths, patch, self.oid_length))
+
+    @property
     def listing(self) -> Listing:
-        return self._given
+        return self.paths.whole()
 
     def get(self, path: str) -> Entry | None:
-        return self.listing.get(path)
+        return self.paths.get(path)
 
     def tracks(self, path: str) -> bool:
         """Whether git knows a path of this snapshot."""
@@ -52,27 +64,40 @@ class Snapshot:
         return path
 
     def is_folder(self, path: str) -> bool:
-        return not path or self.listing.has_folder(path)
+        return not path or self.paths.has_folder(path)
 
     def under(self, path: str) -> list[Entry]:
         """The files below a folder, or the file of that name."""
-        return self.listing.below(path) or list(filter(None, [self.get(path)]))
+        entry = self.get(path)
+        if entry:
+            return [entry]
+        return self.paths.below(path)
+
+    def containing(self, *texts: str) -> list[Entry]:
+        """The entries whose paths may hold one of the texts, in any ASCII letter case."""
+        if texts not in self._found:
+            self._found[texts] = self.paths.containing(*texts)
+        return self._found[texts]
 
     def ending(self, *suffixes: str) -> list[Entry]:
         """The entries whose paths end so, in any letter case."""
-        if suffixes not in self._endings:
-            self._endings[suffixes] = self.listing.containing(*(suffix + "\0" for suffix in suffixes))
-        return self._endings[suffixes]
+        return self.containing(*(suffix + "\0" for suffix in suffixes))
 
     @cached_property
     def links(self) -> list[Entry]:
-        return self.listing.links()
+        return self.paths.links()
+
+    def fetch(self, entries: Iterable[Entry]) -> None:
+        """Brings, in one go, those of these files that a partial clone lacks."""
+        if self.repo:
+            fetch_missing(self.repo, (entry.oid for entry in entries if entry.oid and entry.mode != SUBMODULE))
 
     def read(self, entries: Iterable[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
         """Each entry with its bytes, or with None if there are more than `limit`. The order may differ."""
         wanted = list(entries)
         if wanted:
             assert self.repo
+            self.fetch(wanted)
             yield from zip(wanted, read_blobs(self.repo, [entry.oid for entry in wanted], limit), strict=True)
 
     def read_one(self, entry: Entry, limit: int) -> bytes | None:
@@ -91,22 +116,26 @@ class Snapshot:
     def resolve(self, path: str) -> str | None:
         """Where a path leads through `..` and links, whether or not anything is there. None if it leaves the root."""
         done: list[str] = []
-        todo, followed = path.split("/")[::-1], 0
+        todo = path.split("/")[::-1]
+        followed = 0
         while todo:
             segment = todo.pop()
+            if segment in ("", "."):
+                continue
             if segment == "..":
                 if not done:
                     return None
                 done.pop()
-            elif segment not in ("", "."):
+                continue
+            link = self._link("/".join([*done, segment]))
+            if not link or followed >= _MAX_LINKS:
                 done.append(segment)
-                if followed < _MAX_LINKS and (link := self._link("/".join(done))):
-                    target = self.target(link)
-                    if re.match(r"[/\\]|[A-Za-z]:", target):
-                        return None
-                    done.pop()
-                    todo += target.split("/")[::-1]
-                    followed += 1
+                continue
+            target = self.target(link)
+            if re.match(r"[/\\]|[A-Za-z]:", target):
+                return None
+            todo += target.split("/")[::-1]
+            followed += 1
         return "/".join(done)
 
     @cached_property
@@ -118,23 +147,21 @@ class Snapshot:
 
     def follow(self, entry: Entry) -> Entry | None:
         """The regular file that an entry is or links to."""
-        found = self.get(self.resolve(entry.path) or "") if entry.mode == LINK else entry
-        return found if found and found.is_file else None
+        found: Entry | None = entry
+        if entry.mode == LINK:
+            found = self.get(self.resolve(entry.path) or "")
+        if found and found.is_file:
+            return found
+        return None
 
     def in_submodule(self, path: str) -> bool:
-        return any((entry := self.get(folder)) and entry.mode == SUBMODULE for folder in parents(path))
+        entries = filter(None, map(self.get, parents(path)))
+        return any(entry.mode == SUBMODULE for entry in entries)
 
 
-def parents(path: str) -> Iterator[str]:
-    """The folders above a path, nearest first, down to "" for the root."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
+class Stored(Snapshot):
+    """Files that git has: those of its index or of a commit."""
 
-
-def join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder and name else folder or name
-
-
-def is_within(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(folder + "/")
+    def __init__(self, repo: Repo | None, paths: Paths) -> None:
+        super().__init__(repo)
+        self.paths = paths

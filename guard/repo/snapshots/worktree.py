@@ -1,21 +1,21 @@
 """Git's working tree as a snapshot."""
 
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from guard.core import startup
 from guard.core.errors import GuardError
+from guard.core.paths import is_within
 from guard.core.text import decode, one_line
 from guard.repo.changes import parse_raw
 from guard.repo.git import Repo
-from guard.repo.listing import EXECUTABLE, FILE, LINK, SUBMODULE, Entry, Listing
-from guard.repo.snapshots.disk import Folder, OnDisk
-from guard.repo.snapshots.snapshot import Snapshot, is_within
-
-_MAX_PATHSPECS = 100  # beyond this, git is quicker to look at everything, and Windows' command line is full
+from guard.repo.listing import EXECUTABLE, FILE, SUBMODULE, Entry, Listing, Paths
+from guard.repo.snapshots import conversion
+from guard.repo.snapshots.disk import Folder, OnDisk, blob_id, entry_on_disk
+from guard.repo.snapshots.patched import Patched
+from guard.repo.snapshots.snapshot import Snapshot, Stored
 
 
 class WorkTree(OnDisk):
@@ -32,43 +32,56 @@ class WorkTree(OnDisk):
         if repo.bare:
             raise GuardError("there is no working tree here; check commits with --range")
         super().__init__(repo.root, repo)
-        paths = ("--", *only) if len(only) <= _MAX_PATHSPECS and all(only) else ()
-        self._others = [repo.start("ls-files", "-oz", "--exclude-standard", *paths)]
         self._forced = forced
-        if forced:
-            self._others.append(repo.start("ls-files", "-oz", "--", *forced))
+        self._oids: dict[Entry, str] = {}
+        paths = ["--"]
+        if len(only) <= conversion.MAX_PATHSPECS and all(only):
+            paths += only
+        self._others = [repo.start("ls-files", "-oz", "--exclude-standard", *paths)]
+        for batch in conversion.batches(forced):
+            self._others.append(repo.start("ls-files", "-oz", "--", *batch))
         self._differences = repo.start("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", *paths)
         self._index = index or repo.start("ls-files", "-sz")
 
     @cached_property
     def index(self) -> Snapshot:
-        return self._index if isinstance(self._index, Snapshot) else Snapshot(self.repo, self._index.output())
+        if isinstance(self._index, Snapshot):
+            return self._index
+        return Stored(self.repo, Listing(self._index.output(), self.oid_length))
 
     @cached_property
     def unstaged(self) -> dict[str, Entry | None]:
         """What may differ from git's index, with None for what is gone."""
         found: dict[str, Entry | None] = {}
         for change in parse_raw(self._differences.output()):
-            found[change.path] = None if change.is_deletion else Entry(change.mode, "", change.path)
+            found[change.path] = change.after and change.after._replace(oid="")
         for call in self._others:
             code, out, err = call.finish()
             # Git only warns about a folder that it cannot enter, and then lists nothing in it.
             if code or ("could not open directory" in err and not self.skips_unreadable):
                 raise GuardError(f"git cannot list the working tree: {one_line(err)}")
             for path in decode(out).split("\0")[:-1]:
-                entry = Entry(SUBMODULE, "", path[:-1]) if path.endswith("/") else self._stat(path)
-                if entry and entry.mode == EXECUTABLE and not self._trusts_modes:
-                    entry = entry._replace(mode=FILE)
-                found[path.rstrip("/")] = entry
+                found[path.rstrip("/")] = self._untracked(path)
         return found
+
+    def _untracked(self, path: str) -> Entry | None:
+        if path.endswith("/"):  # another repository
+            return Entry(SUBMODULE, "", path.rstrip("/"))
+        entry = entry_on_disk(self.root, path)
+        if entry and entry.mode == EXECUTABLE and not self._trusts_modes:
+            return entry._replace(mode=FILE)
+        return entry
 
     @cached_property
     def _trusts_modes(self) -> bool:
         return self.repo.words("config", "--type=bool", "--default=true", "core.fileMode") == ["true"]
 
     @cached_property
-    def listing(self) -> Listing:
-        return self.index.listing.patched(self.unstaged)
+    def paths(self) -> Paths:
+        indexed = self.index.paths
+        if isinstance(indexed, Listing):
+            return indexed.patched(self.unstaged)
+        return Patched(indexed, self.unstaged, self.oid_length)
 
     def tracks(self, path: str) -> bool:
         return self.index.get(path) is not None
@@ -76,42 +89,50 @@ class WorkTree(OnDisk):
     def is_forced(self, path: str) -> bool:
         return any(is_within(path, each) for each in self._forced)
 
-    ignores = is_forced
+    def ignores(self, path: str) -> bool:
+        return self.is_forced(path)
+
+    def _read_files(self, files: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
+        """As git would store them, which line-end settings, filters and encodings can change."""
+        converted = []
+        for (file, data), staged in zip(super()._read_files(files, limit), self.hashed(files), strict=True):
+            if data is None or self._is_blob(data, staged.oid):
+                yield file, data
+            elif self._is_blob(data.replace(b"\r\n", b"\n"), staged.oid):
+                yield file, data.replace(b"\r\n", b"\n")
+            else:
+                converted.append(file)
+        yield from zip(converted, conversion.converted(self.repo, converted, limit), strict=True)
+
+    def _is_blob(self, data: bytes, oid: str) -> bool:
+        return blob_id(self.repo, len(data), [data]) == oid
 
     def _hash(self, entries: list[Entry]) -> list[str]:
-        """Files go through git, whose line-end settings and filters decide the id."""
-        files = [entry for entry in entries if entry.is_file]
-        lines = ('"' + re.sub(r'["\\\n\r]', lambda char: f"\\{ord(char[0]):03o}", file.path) + '"' for file in files)
-        hashes = self.repo.words("hash-object", "--stdin-paths", lines=lines) if files else []
-        oids = dict(zip(files, hashes, strict=True))
-        changed = [file for file in files if (staged := self.index.get(file.path)) and staged.oid != oids[file]]
-        as_is = {file: oid for file, oid in zip(changed, super()._hash(changed), strict=True) if oid != oids[file]}
-        oids |= {file: as_is[file] for file in self._keeping_crlf(list(as_is))}
-        for entry in entries:
-            if entry.mode == SUBMODULE:
-                inner = Repo.find(os.path.join(self.root, entry.path), foreign=True)
-                oids[entry] = (inner and inner.head) or self.repo.empty_tree
-            elif entry.mode == LINK:
-                [oids[entry]] = super()._hash([entry])
-        return [oids[entry] for entry in entries]
+        files = [entry for entry in entries if entry.is_file and entry not in self._oids]
+        self._oids.update(zip(files, conversion.blob_ids(self.repo, files), strict=True))
+        suspects = [file for file in files if self._was_converted_anew(file)]
+        for file in conversion.keeping_crlf(self.repo, suspects):
+            self._oids[file] = self._hash_as_is(file)
+        return [self._oids.get(entry) or self._hash_other(entry) for entry in entries]
 
-    def _keeping_crlf(self, files: list[Entry]) -> list[Entry]:
-        """Where git guesses what is text, `git add` spares a file that is stored with CRLF. `hash-object` does not."""
-        kept = set()
-        for at in range(0, len(files), _MAX_PATHSPECS):
-            told = self.repo.run(
-                "ls-files", "--eol", "-z", "--", *(file.path for file in files[at : at + _MAX_PATHSPECS])
-            )
-            kept.update(
-                re.findall(r"(?:^|\0)i/(?:crlf|mixed) +\S+ +attr/(?:text=auto[^\t]*| *)\t([^\0]*)", decode(told))
-            )
-        return [file for file in files if file.path in kept]
+    def _was_converted_anew(self, file: Entry) -> bool:
+        staged = self.index.get(file.path)
+        return bool(staged and staged.oid != self._oids[file] and self._hash_as_is(file) != self._oids[file])
+
+    def _hash_other(self, entry: Entry) -> str:
+        if entry.mode != SUBMODULE:
+            return self._hash_as_is(entry)
+        inner = Repo.find(os.path.join(self.root, entry.path), foreign=True)
+        if inner and inner.head:
+            return inner.head
+        return self.repo.empty_tree
 
 
 def look_ahead() -> None:
     """Sets git listing the current working tree, for the next `work_tree`. Any error will come again there."""
     with suppress(GuardError, OSError):
-        if repo := Repo.find():
+        repo = Repo.find()
+        if repo:
             startup.keep_started(repo.root, WorkTree(repo))
 
 
@@ -121,4 +142,6 @@ def work_tree(repo: Repo) -> WorkTree:
 
 def on_disk(repo: Repo | None) -> OnDisk:
     """The repository's working tree or, outside git, the current folder."""
-    return work_tree(repo) if repo else Folder(os.getcwd())
+    if repo:
+        return work_tree(repo)
+    return Folder(os.getcwd())

@@ -1,0 +1,55 @@
+"""Git's index as a snapshot: a commit, and what is staged on top of it."""
+
+from functools import cached_property
+
+from guard.repo.changes import RAW_DIFF, Change, Changes, by_path, undone
+from guard.repo.git import Call, Repo
+from guard.repo.listing import Listing, Paths
+from guard.repo.snapshots.patched import Patched
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.repo.snapshots.trees import Trees
+
+
+def compare(repo: Repo, base: str, *options: str) -> Call:
+    return repo.start("diff-index", "--cached", *RAW_DIFF, *options, base, "--")
+
+
+class Index(Snapshot):
+    """Git starts reading at once, and is awaited on first use. The commit is HEAD, unless one is given."""
+
+    repo: Repo
+
+    def __init__(self, repo: Repo, commit: str | None = None) -> None:
+        super().__init__(repo)
+        self._base = commit or repo.head or repo.empty_tree
+        self._diff = compare(repo, self._base)
+        self._trees = Trees(repo, self._base, self._list_base)
+        self._searches = self._trees.searches
+
+    @cached_property
+    def paths(self) -> Paths:
+        patch = {path: change.after for path, change in self.changes.items()}
+        return Patched(self._trees, patch, self.oid_length)
+
+    def keep_searches(self) -> None:
+        self._searches.keep()
+
+    @cached_property
+    def changes(self) -> Changes:
+        changes = dict(self._reported)
+        # `git add -N` shows as an empty file, but is not committed.
+        if any(change.oid == self.repo.empty_blob for change in changes.values()):
+            changes = by_path(compare(self.repo, self._base, "--ita-invisible-in-index").output())
+        if any(change.status == "U" for change in changes.values()):
+            # Of a path that is still in conflict, the side that is coming in counts, and that is listed last.
+            for side in Listing(self.repo.run("ls-files", "-uz"), self.oid_length).below(""):
+                changes[side.path] = Change(side.path, "U", side.mode, side.oid, changes[side.path].before)
+        return changes
+
+    @cached_property
+    def _reported(self) -> Changes:
+        return by_path(self._diff.output())
+
+    def _list_base(self) -> Listing:
+        """Git lists its index several times as fast as a commit."""
+        return Listing(self.repo.run("ls-files", "-sz"), self.oid_length).patched(undone(self._reported))

@@ -1,0 +1,86 @@
+"""Searches through all paths of a commit, such as for links or for scratch.
+
+Every commit hook needs these, so their answers are kept for one commit. The answers for another follow from the
+difference between the two, and a hook does not pay for the size of the repository.
+"""
+
+import marshal
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
+from guard.core.files import write_atomically
+from guard.repo.changes import RAW_DIFF, parse_raw
+from guard.repo.git import Call, Repo
+from guard.repo.listing import Entry, Listing
+from guard.repo.snapshots.patched import Patch, Patched
+
+Query = tuple[str, ...]  # the texts that `Listing.containing` takes
+LINKS: Query = ()
+
+_FAR = 200  # changed files, past which the answers are kept anew
+
+
+class Searches:
+    """Git starts on the difference at once."""
+
+    def __init__(self, repo: Repo, commit: str, whole: Callable[[], Listing]) -> None:
+        self._repo = repo
+        self._commit = commit
+        self._whole = whole
+        self._file = os.path.join(repo.git_dir, "guard", "searches-1")
+        self._found: dict[Query, list[Entry]] = {}
+        self._has_news = False
+        base, self._kept = self._load()
+        self._diff: Call | None = None
+        if self._kept and base != commit:
+            self._diff = repo.start("diff-tree", "-r", *RAW_DIFF, base, commit, "--")
+
+    def find(self, query: Query) -> list[Entry]:
+        if query not in self._found:
+            self._found[query] = self._search(query)
+        return self._found[query]
+
+    def keep(self) -> None:
+        """Writes the answers for the next run, if that would save it much."""
+        if not self._has_news:
+            return
+        length = self._repo.oid_length
+        answers = {query: Listing.of(self.find(query), length).raw for query in (*self._kept, *self._found)}
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(self._file), exist_ok=True)
+            write_atomically(self._file, marshal.dumps((self._commit, answers)))
+
+    def _load(self) -> tuple[str, dict[Query, bytes]]:
+        try:
+            with open(self._file, "rb") as file:
+                base, answers = marshal.loads(file.read())
+            return str(base), dict(answers)
+        except (OSError, EOFError, ValueError, TypeError):
+            return "", {}
+
+    @cached_property
+    def _since(self) -> Patch | None:
+        """What changed since the kept commit. None if git no longer has that one."""
+        if not self._diff:
+            return {}
+        answer = self._diff.finish()
+        if answer.code:
+            self._kept = {}
+            return None
+        patch = {change.path: change.after for change in parse_raw(answer.out)}
+        self._has_news |= len(patch) > _FAR
+        return patch
+
+    def _search(self, query: Query) -> list[Entry]:
+        length = self._repo.oid_length
+        paths: Listing | Patched
+        if self._since is not None and query in self._kept:
+            paths = Patched(Listing(self._kept[query], length), self._since, length)
+        else:
+            paths = self._whole()
+            self._has_news = True
+        if query == LINKS:
+            return paths.links()
+        return paths.containing(*query)
