@@ -10,6 +10,7 @@ from guard.core.errors import UsageError
 from guard.core.findings import Report
 from guard.engine import checking, fixing, scopes
 from guard.engine.guards import NAMES
+from guard.engine.named import check_place
 from guard.engine.options import Options
 from guard.report.formats import FORMATS, show_as
 
@@ -68,4 +69,4 @@ def check(
     if commits is not None:
         return finish(lambda: checking.check(scopes.of_range(commits), options), form)
     place = scopes.locate(paths)
-    return finish(lambda: checking.check(scopes.on_disk(place), options), form, place.root if fix else None)
+    return finish(lambda: check_place(place, options), form, place.root if fix else None)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from guard.config.patterns import Patterns, matches
+from guard.core.paths import is_within
 
 NAME = ".guard.yaml"
 SCRATCH = ".frugal-fable"
@@ -44,6 +45,7 @@ class Config(NamedTuple):
     clients: Sequence[str] = ()  # empty if the team has not said
     policies: Sequence[Policy] = ()
     models: Mapping[str, Mapping[str, str]] = {}  # by client, then by tier
+    named: Sequence[str] = ()  # excluded paths that count all the same, since the user named them
 
     @classmethod
     def from_plain(cls, fields: Sequence[Any]) -> "Config":
@@ -76,7 +78,14 @@ class Config(NamedTuple):
         """Nothing that is excluded, or in scratch, counts as a skill or a plan."""
         if self.scratch_root(path):
             return True
-        return matches(self.exclude, path)
+        return matches(self.exclude, path) and not self.is_only_named(path)
+
+    def naming(self, paths: Sequence[str]) -> "Config":
+        """The config for a check of these paths, which `exclude` does not keep out."""
+        return self._replace(named=[path for path in paths if self.hides(path) or self.hides(path + "/")])
+
+    def is_only_named(self, path: str) -> bool:
+        return any(is_within(path, named) for named in self.named)
 
     def level(self, rule_id: str, path: str, is_folder: bool = False) -> str | None:
         """The last setting that applies."""

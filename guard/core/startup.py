@@ -41,7 +41,9 @@ def will_list_work_tree(argv: list[str]) -> bool:
     """If so, git can list it in the time that click takes to import. A wrong guess only costs a little time."""
     if any(word.startswith(("--staged", "--range", "--db", "--help")) for word in argv):
         return False
-    return argv[:1] == ["check"] or argv[:2] in (["skills", "index"], ["skills", "status"], ["skills", "lock"])
+    if argv[:1] == ["check"]:
+        return not any(os.path.lexists(word) and word != "." for word in argv[1:])
+    return argv[:2] in (["skills", "index"], ["skills", "status"], ["skills", "lock"])
 
 
 def keep_started(root: str, tree: object) -> None:

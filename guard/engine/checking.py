@@ -1,7 +1,7 @@
 """Running the guards on a scope."""
 
 from guard.config.context import Context
-from guard.config.model import Config
+from guard.config.model import NAME, Config
 from guard.core.findings import Report
 from guard.core.rule import Problem
 from guard.engine.guards import GUARDS, nothing_checked
@@ -12,7 +12,19 @@ from guard.repo.scope import Scope
 
 def context_for(scope: Scope, options: Options, config: Config | None = None) -> Context:
     """The config is the scope's own, unless one is given."""
+    _fetch_beforehand(scope)
     return Context(scope, config or options.loader.load(scope.snapshot), options.loader, options.strict)
+
+
+def _fetch_beforehand(scope: Scope) -> None:
+    """So that a partial clone goes to its remote once, and not once for each guard."""
+    snapshot = scope.snapshot
+    if not snapshot.repo or not snapshot.repo.is_partial:
+        return
+    entries = scope.containing(*(part for guard in GUARDS for part in guard.reads))
+    changes = scope.changes or {}
+    earlier = [old for entry in entries if entry.path in changes for old in changes[entry.path].before]
+    snapshot.fetch([*entries, *earlier, *snapshot.links, *snapshot.under(NAME)])
 
 
 def check(scope: Scope, options: Options, config: Config | None = None) -> Report:

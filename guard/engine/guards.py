@@ -27,6 +27,7 @@ class Guard(NamedTuple):
     name: str  # as --only takes it
     concerns: Callable[[Context], bool]
     module: str
+    reads: tuple[str, ...] = ()  # parts of the paths that it reads, for a partial clone to fetch beforehand
     is_counted: bool = False  # whether a report says how many were checked, under this name
 
     def load(self) -> Checker:
@@ -34,10 +35,10 @@ class Guard(NamedTuple):
 
 
 GUARDS = (
-    Guard("skills", skills.concerns, "guard.skills.check_skills", is_counted=True),
-    Guard("skills", drift.concerns, "guard.drift.check_drift"),
+    Guard("skills", skills.concerns, "guard.skills.check_skills", reads=("skill.md", "/openai.yaml"), is_counted=True),
+    Guard("skills", drift.concerns, "guard.drift.check_drift", reads=("guard.lock", "readme.md")),
     Guard("scratch", scratch.concerns, "guard.scratch.check_scratch"),
-    Guard("plans", plans.concerns, "guard.plans.check_plans", is_counted=True),
+    Guard("plans", plans.concerns, "guard.plans.check_plans", reads=(".yaml", ".yml"), is_counted=True),
 )
 NAMES = tuple(dict.fromkeys(guard.name for guard in GUARDS))
 

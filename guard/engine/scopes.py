@@ -1,18 +1,24 @@
 """Choosing the scope that a user asked for: some paths, the staged content, or a range of commits."""
 
 import os
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from guard.config.model import NAME
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
+from guard.core.paths import parents
 from guard.repo.git import Repo
 from guard.repo.history.commits import History
 from guard.repo.scope import Scope
 from guard.repo.snapshots.disk import Folder
+from guard.repo.snapshots.near import NearTree
 from guard.repo.snapshots.worktree import WorkTree, work_tree
 from guard.repo.staged import Staged
-from guard.skills.find import SKILL_FILE
+from guard.skills.find import LOCK_FILE, SKILL_FILE
+
+_MOST_NEAR = 20  # folders, past which git is as quick to look at everything
 
 
 class Place(NamedTuple):
@@ -33,16 +39,62 @@ def of_range(commits: str) -> Scope:
 
 
 def on_disk(place: Place) -> Scope:
-    named = place.named or None
     if not place.repo:
         tops = sorted({path.partition("/")[0] for path in place.named})
-        return Scope(Folder(place.root, tops or [""]), named)
-    tree = work_tree(place.repo)
+        return Scope(Folder(place.root, tops or [""]), place.named or None)
+    tree = _tree_around(place.repo, place.named)
+    named = [_as_git_spells_it(tree, path) for path in place.named]
     # Passing an ignored path that was asked for by name would be a pass without a check.
-    ignored = [path for path in place.named if not tree.get(path) and not tree.is_folder(path)]
+    ignored = [path for path in named if not _is_listed(tree, path)]
     if ignored:
         tree = WorkTree(place.repo, forced=ignored)
-    return Scope(tree, named)
+    return Scope(tree, named or None)
+
+
+def _tree_around(repo: Repo, named: list[str]) -> WorkTree:
+    """A check of a skill also reads its folder and the names of its neighbours, and every check reads the config."""
+    near = {_neighbourhood(repo.root, path) for path in named}
+    if not near or "" in near or len(near) > _MOST_NEAR:
+        return work_tree(repo)
+    return NearTree(repo, [*near, NAME, LOCK_FILE])
+
+
+def _neighbourhood(root: str, path: str) -> str:
+    for folder in (path, *parents(path)):
+        if folder and os.path.lexists(os.path.join(root, folder, SKILL_FILE)):
+            return folder.rpartition("/")[0]
+    return path
+
+
+def _is_listed(tree: WorkTree, path: str) -> bool:
+    return bool(tree.get(path)) or tree.is_folder(path)
+
+
+def _as_git_spells_it(tree: WorkTree, path: str) -> str:
+    """On Windows and macOS a path may be typed in another letter case, or with its accents composed otherwise."""
+    if _is_listed(tree, path) or not _ignores_case(tree.root):
+        return path
+    depth = path.count("/") + 1
+    spellings = {"/".join(entry.path.split("/")[:depth]) for entry in tree.under("")}
+    return min((each for each in spellings if _folded(each) == _folded(path)), default=path)
+
+
+def _ignores_case(root: str) -> bool:
+    return os.path.lexists(os.path.join(root, ".GIT"))
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def place_of(path: str, here: str) -> Place:
+    """For one absolute path without links, which need not exist yet."""
+    folder = os.path.dirname(path)
+    while not os.path.isdir(folder):
+        folder = os.path.dirname(folder)
+    repo = Repo.find(folder, foreign=True)
+    root = repo.root if repo else _plain_root(here, os.path.dirname(path))
+    return Place(repo, root, [relative_to(root, path) or ""])
 
 
 def locate(paths: Sequence[str]) -> Place:
@@ -70,6 +122,8 @@ def _real(path: str) -> str:
         raise UsageError(f"{path} does not exist")
     if os.path.isdir(path):
         return os.path.realpath(path)
+    if not os.path.isfile(path) and not os.path.islink(path):
+        raise UsageError(f"{path} is neither a file nor a folder")
     folder, name = os.path.split(os.path.abspath(path))
     return os.path.join(os.path.realpath(folder), name)
 
@@ -86,16 +140,21 @@ def _holds(repo: Repo | None, folder: str) -> bool:
     """Whether the folder lies in this repository, with no submodule or other repository in between."""
     if not repo or relative_to(repo.root, folder) is None:
         return False
-    while folder != repo.root:
-        if os.path.lexists(os.path.join(folder, ".git")):
-            return False
-        folder = os.path.dirname(folder)
-    return True
+    return not nested_repository(repo.root, relative_to(repo.root, folder) or "")
+
+
+def nested_repository(root: str, path: str) -> str:
+    """The innermost submodule or other repository that a path is or lies in, or "" if it is the root's own."""
+    for folder in (path, *parents(path)):
+        if folder and os.path.lexists(os.path.join(root, folder, ".git")):
+            return folder
+    return ""
 
 
 def _plain_root(here: str, common: str) -> str:
     if relative_to(here, common) is not None:
         return here
-    if os.path.exists(os.path.join(common, SKILL_FILE)):
-        return os.path.dirname(common)  # one folder up, a skill's folder keeps its name
+    # One folder up, a skill's folder keeps its name, and a manifest's paths have their start.
+    if os.path.exists(os.path.join(common, SKILL_FILE)) or common.endswith((".claude-plugin", ".codex-plugin")):
+        return os.path.dirname(common)
     return common

@@ -24,7 +24,7 @@ def commit(staged: Staged, options: Options, hook: str) -> int:
     show_if_any(report)
     if "skills" in options.only and not report.exit_code:
         _reindex(staged, skills, options)
-    staged.keep_searches()
+    staged.snapshot.keep_searches()
     return report.exit_code
 
 

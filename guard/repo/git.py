@@ -3,7 +3,8 @@
 import os
 import subprocess
 from collections.abc import Iterable
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from guard.core import startup
@@ -61,6 +62,19 @@ class Call:
                 out = spool.read()
         return Answer(self.process.returncode, out, decode(err).strip())
 
+    def ask(self, question: bytes, fields: int) -> list[bytes]:
+        """The answer of a process that goes on, in so many fields that end with NUL. Fewer if the process has ended."""
+        assert self.process.stdin and self.process.stdout
+        answer = b""
+        with suppress(OSError):
+            self.process.stdin.write(question)
+            self.process.stdin.flush()
+            for block in iter(partial(os.read, self.process.stdout.fileno(), 1 << 16), b""):
+                answer += block
+                if answer.count(0) >= fields:
+                    break
+        return answer.split(b"\0")[:-1]
+
     def output(self, data: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
         code, out, err = self.finish(data)
         if code not in ok:
@@ -80,6 +94,7 @@ class Repo:
         self.oid_length = len(self.empty_blob)
         self.idle_readers: dict[int, Call] = {}  # by process id, since a forked child must not share one
         self.local_objects: set[str] = set()  # of a partial clone, those known to be here
+        self._ignore_checker: Call | None = None
 
     @classmethod
     def find(cls, folder: str = ".", foreign: bool = False) -> "Repo | None":
@@ -146,8 +161,18 @@ class Repo:
             return []
 
     def ignored(self, path: str) -> bool:
-        env = {**self.env, "GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that setting
-        return Call(("check-ignore", "-q", "--no-index", "./" + path), self.root, env).finish().code == 0
+        """One process answers for all paths. It ends at one that it cannot judge, such as one beyond a link."""
+        if "\0" in path:
+            return False
+        if not self._ignore_checker:
+            env = {**self.env, "GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that setting
+            self._ignore_checker = Call(("check-ignore", "--stdin", "-zvn", "--no-index"), self.root, env, piped=True)
+        fields = self._ignore_checker.ask(encode(f"./{path}\0"), fields=4)
+        if len(fields) < 4:
+            self._ignore_checker = None
+            return False
+        _source, _line, pattern, _path = fields
+        return bool(pattern) and not pattern.startswith(b"!")
 
 
 def _environment(foreign: bool) -> dict[str, str]:

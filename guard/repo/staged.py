@@ -27,10 +27,6 @@ class Staged:
         """Also those that a merge brings."""
         return self._index.changes
 
-    def keep_searches(self) -> None:
-        """Spares the next commit a search through all paths."""
-        self._index.keep_searches()
-
     @cached_property
     def changes(self) -> Changes:
         """Without what a merge takes unchanged from a commit that a remote has."""

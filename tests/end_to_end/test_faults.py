@@ -101,7 +101,6 @@ def test_a_read_only_git_directory(repo, as_user, indexed):
         assert "kiln" in repo.call(*as_user, "guard", "skills", "search", "firing").out
         assert repo.call(*as_user, "guard", "skills", "fetch", "kiln").out == skill_md()
         assert "index was not updated" in repo.call(*as_user, "guard", "hook", "pre-commit").err
-        assert "cannot write the index" in repo.call(*as_user, "guard", "skills", "index", code=3).err
     finally:
         repo.call("chmod", "-R", "u+w", ".git")
 

@@ -83,9 +83,15 @@ class Snapshot:
         """The entries whose paths end so, in any letter case."""
         return self.containing(*(suffix + "\0" for suffix in suffixes))
 
+    def ending_below(self, folder: str, suffix: str) -> list[Entry]:
+        return [entry for entry in self.ending(suffix) if is_within(entry.path, folder)]
+
     @cached_property
     def links(self) -> list[Entry]:
         return self.paths.links()
+
+    def keep_searches(self) -> None:
+        """Spares the next run its searches through all paths, where that can be done."""
 
     def fetch(self, entries: Iterable[Entry]) -> None:
         """Brings, in one go, those of these files that a partial clone lacks."""

@@ -1,0 +1,49 @@
+"""Checking the paths that a user names. Each is checked, or the call fails: none is skipped."""
+
+import os
+from collections import defaultdict
+
+from guard.core.console import warn
+from guard.core.errors import UsageError
+from guard.core.findings import Report, merged
+from guard.core.paths import join
+from guard.core.text import some
+from guard.engine.checking import context_for, run_guards
+from guard.engine.options import Options
+from guard.engine.scopes import Place, nested_repository, on_disk
+from guard.repo.git import Repo
+
+
+def check_place(place: Place, options: Options) -> Report:
+    """With no paths named, all of it. Paths in a submodule are checked by that repository's own config."""
+    if not place.repo or not place.named:
+        return _check(place, options)
+    by_repository: dict[str, list[str]] = defaultdict(list)
+    for path in place.named:
+        if ".git" in path.lower().split("/"):
+            raise UsageError(f"{path} lies in git's own folder, which no commit holds")
+        by_repository[nested_repository(place.root, path)].append(path)
+    return merged(_check_inner(place, folder, paths, options) for folder, paths in by_repository.items())
+
+
+def _check_inner(outer: Place, folder: str, paths: list[str], options: Options) -> Report:
+    if not folder:
+        return _check(outer._replace(named=paths), options)
+    root = os.path.normpath(os.path.join(outer.root, folder))
+    repo = Repo.find(root, foreign=True)
+    if not repo or repo.root != root:
+        raise UsageError(f"{folder} has a .git that is no repository")
+    report = _check(Place(repo, root, [path[len(folder) + 1 :] for path in paths]), options)
+    findings = [finding._replace(path=join(folder, finding.path)) for finding in report.findings]
+    return report._replace(findings=findings)
+
+
+def _check(place: Place, options: Options) -> Report:
+    scope = on_disk(place)
+    context = context_for(scope, options)
+    context.config = context.config.naming(scope.named or ())
+    report = run_guards(context, options.only)
+    scope.snapshot.keep_searches()
+    if scope.named and not report.findings and not any(report.checked.values()):
+        warn(f"there is nothing that guard checks in {some(scope.named)}")
+    return report
