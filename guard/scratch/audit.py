@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from guard.config.loader import Loader
 from guard.config.model import NAME, Config
+from guard.config.roots import with_local_roots
 from guard.core.text import shell_word
 from guard.repo.git import Repo
 from guard.repo.history.archive import Archive
@@ -26,12 +27,16 @@ class Audit(NamedTuple):
 
 
 def audit_of(repo: Repo, loader: Loader) -> Audit:
-    if repo.bare:
-        config = loader.load(Snapshot.of_commit(repo, repo.head or repo.empty_tree))
-    else:
-        config = loader.load(WorkTree(repo, [NAME]))
+    snapshot = _checked_out(repo)
+    config = with_local_roots(loader.load(snapshot), loader, snapshot)
     leaks = _leaks(repo, config)
     return Audit(leaks, _steps(leaks, config))
+
+
+def _checked_out(repo: Repo) -> Snapshot:
+    if repo.bare:
+        return Snapshot.of_commit(repo, repo.head or repo.empty_tree)
+    return WorkTree(repo, [NAME])
 
 
 def _leaks(repo: Repo, config: Config) -> list[Leak]:
