@@ -7,24 +7,22 @@ from guard.core.text import decode
 from guard.engine.options import Options
 from guard.engine.pushing import check_push
 from guard.repo.git import Repo
-from guard.repo.history.push import Update, parse_updates
+from guard.repo.history.push import Push, Update, parse_updates
+from guard.repo.history.remote import Remote
 from guard.report.formats import show_if_any
 
 
 def pre_push(repo: Repo, options: Options, args: list[str]) -> int:
     """Git gives the remote's name and URL as arguments, and the refs on standard input."""
     name, url, *_ = *args, "", ""
-    return push(repo, options, name or "origin", url, parse_updates(decode(sys.stdin.buffer.read())))
+    updates = parse_updates(decode(sys.stdin.buffer.read()))
+    return show_if_any(check_push(Push(Remote(repo, name or "origin", url), updates), options))
 
 
 def under_runner(repo: Repo, options: Options) -> int:
+    """A runner tells of one ref. It may take the start of the range from tracking refs, so that is no proof."""
     variable = os.environ.get
-    branch = os.environ["PRE_COMMIT_LOCAL_BRANCH"]
-    tip = variable("PRE_COMMIT_TO_REF") or repo.commit(branch) or branch
-    # The start is a commit that the remote has, but not always the tip of the pushed branch.
-    update = Update(local=tip, remote_ref="", remote=variable("PRE_COMMIT_FROM_REF") or "0")
-    return push(repo, options, variable("PRE_COMMIT_REMOTE_NAME", ""), variable("PRE_COMMIT_REMOTE_URL", ""), [update])
-
-
-def push(repo: Repo, options: Options, remote: str, url: str, updates: list[Update]) -> int:
-    return show_if_any(check_push(repo, options, remote, url, updates))
+    remote = Remote(repo, variable("PRE_COMMIT_REMOTE_NAME") or "origin", variable("PRE_COMMIT_REMOTE_URL", ""))
+    tip = variable("PRE_COMMIT_TO_REF") or os.environ["PRE_COMMIT_LOCAL_BRANCH"]
+    push = Push(remote, [Update(tip, remote_ref="", remote="0")], presumed=variable("PRE_COMMIT_FROM_REF", "").split())
+    return show_if_any(check_push(push, options))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from guard.config.context import Checked, Context
 from guard.config.model import Config
-from guard.core.errors import GuardError
 from guard.core.rule import Problem
 from guard.core.text import quoted, shorten
 from guard.repo.listing import LINK, Entry
@@ -13,11 +12,11 @@ from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.scratch import remedies, rules
 from guard.scratch.citations import citations
-from guard.scratch.find import needles
+from guard.scratch.copies import copies
+from guard.scratch.find import needles, sieve
 from guard.scratch.remedies import Scratch, scratch_at
 
 if TYPE_CHECKING:
-    from guard.repo.changes import Change
     from guard.repo.history.commits import History
 
 RULES = rules.RULES
@@ -33,6 +32,8 @@ def check(context: Context) -> Checked:
         problems += _on_disk(scope, config)
     else:
         problems += _staged(scope, config)
+        problems += _personal(scope, config)
+        problems += copies(scope, config)
         problems += citations(scope, config)
     return Checked(problems)
 
@@ -58,31 +59,44 @@ def _staged(scope: Scope, config: Config) -> Iterator[Problem]:
             yield _leftover(scratch)
 
 
+def _personal(scope: Scope, config: Config) -> Iterator[Problem]:
+    for entry in scope.entries:
+        line = _personal_line(entry.path)
+        if line and not config.scratch_root(entry.path):
+            message = "an agent keeps this for one person, and it is staged for commit"
+            yield Problem(rules.PERSONAL, message, remedies.unstage(entry.path, line), path=entry.path)
+
+
+def _personal_line(path: str) -> str | None:
+    """The .gitignore line for a personal file, and None for any other."""
+    lowered = "/" + path.lower()
+    if lowered.endswith("/claude.local.md"):
+        return path.rpartition("/")[2]
+    if lowered.endswith("/.claude/settings.local.json"):
+        return "**/.claude/settings.local.json"
+    if "/.claude/worktrees/" in lowered:
+        return "**/.claude/worktrees/"
+    return None
+
+
 def _in_history(scope: Scope, history: "History", config: Config) -> Iterator[Problem]:
-    brought = _brought(history, config)
-    if not brought and history.at_worst:
-        for change in _brought(history.at_worst, config):
-            raise GuardError(
-                f"commit {change.commit[:12]} holds {change.path}, and the tracking refs no longer tell whether this "
-                "remote has it. Run `git fetch --prune` and push again; a separate push URL needs a remote of its own"
-            )
-    subjects = history.subjects({change.commit for change in brought})
-    for change in brought:
+    brought = {}
+    for change in history.brought(sieve(config)):
         scratch = scratch_at(config, change.path)
-        assert scratch
-        hint = remedies.rewrite(scratch, history.bases)
+        if scratch:
+            brought[change] = scratch
+    subjects = history.subjects({change.commit for change in brought})
+    for change, scratch in brought.items():
         if subjects.keys() == {history.tip}:
             hint = remedies.amend(scratch)
+        else:
+            hint = remedies.rewrite(scratch, history.bases)
         message = f"commit {change.commit[:12]} ({shorten(subjects[change.commit], 50)}) brings private scratch"
         yield Problem(rules.COMMITTED, message, hint, path=scratch.path)
     named = {change.path for change in brought}
     for scratch in _present(scope.snapshot, config):
-        if scratch.path not in named:
+        if scratch.path not in named and not scope.touches(scratch.path):
             yield _leftover(scratch)
-
-
-def _brought(history: "History", config: Config) -> "list[Change]":
-    return [change for change in history.brought(needles(config)) if config.scratch_root(change.path)]
 
 
 def _leftover(scratch: Scratch) -> Problem:

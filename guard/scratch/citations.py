@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from guard.config.model import NAME as CONFIG_NAME
@@ -14,9 +15,10 @@ from guard.repo.listing import Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot, join
 from guard.scratch import rules
-from guard.scratch.find import may_name_scratch, needles
+from guard.scratch.find import sieve
 
 _MAX_SIZE = 4 << 20  # a larger file is data, not something that people read
+_MAX_MENTIONS = 1000  # in one file. Each takes dozens of looks at the disk
 _MAX_PATH = 300
 _MAX_ENDS = 12  # the places at which one path is tried to end
 
@@ -47,7 +49,7 @@ def citations(scope: Scope, config: Config) -> Iterator[Problem]:
         old = _lines(snapshot, changes[path].before, config)
         lines = enumerate(data.splitlines(), 1)
         new = {number: line for number, line in lines if line not in old and line not in moved}
-        for mention in _mentions(new, config):
+        for mention in islice(_mentions(new, config), _MAX_MENTIONS):
             cited = _cited(snapshot, config, path, mention)
             if cited:
                 message = f"this cites {quoted(cited)}, which is private scratch that no other reader can open"
@@ -63,9 +65,9 @@ def _is_exempt(entry: Entry, config: Config) -> bool:
 
 def _texts(snapshot: Snapshot, entries: Iterable[Entry], config: Config) -> Iterator[tuple[Entry, bytes]]:
     """The text files that may name a scratch root."""
-    sought = needles(config)
+    may_name_scratch = sieve(config)
     for entry, data in snapshot.read([entry for entry in entries if entry.is_file], _MAX_SIZE):
-        if data and b"\0" not in data[:8000] and may_name_scratch(data, sought):
+        if data and b"\0" not in data[:8000] and may_name_scratch(data):
             yield entry, data
 
 

@@ -1,6 +1,7 @@
 """Sifting paths for scratch."""
 
 import re
+from collections.abc import Callable
 
 from guard.config.context import Context
 from guard.config.model import Config
@@ -11,9 +12,15 @@ def needles(config: Config) -> list[str]:
     return [max(re.split(r"[^ -~]", root.lower()), key=len) for root in config.all_scratch_roots]
 
 
-def may_name_scratch(data: bytes, sought: list[str]) -> bool:
-    lowered = data.lower()
-    return any(needle.encode() in lowered for needle in sought)
+def sieve(config: Config) -> Callable[[bytes], bool]:
+    """A quick test of whether some bytes may hold the name of a scratch root."""
+    sought = [needle.encode() for needle in needles(config)]
+
+    def may_name_scratch(data: bytes) -> bool:
+        lowered = data.lower()
+        return any(needle in lowered for needle in sought)
+
+    return may_name_scratch
 
 
 def concerns(context: Context) -> bool:

@@ -28,6 +28,11 @@ def keep_out(scratch: Scratch) -> str:
     return f"Run `{_untrack(scratch)}`, which leaves your files on disk, and add `{scratch.ignore_line}` to .gitignore."
 
 
+def unstage(path: str, line: str) -> str:
+    """For a file that is no scratch, but belongs out of git as well."""
+    return keep_out(Scratch(path, path, line))
+
+
 def amend(scratch: Scratch) -> str:
     return (
         f"With that commit checked out, run `{_untrack(scratch)}` and `git commit --amend --allow-empty --no-edit`."

@@ -67,8 +67,28 @@ CITATION = Rule(
     WARNING,
     """A newly staged line cites a scratch file that exists here.
 
-    No other reader can open it. Plans and ignore files are exempt.
+    No other reader can open it. Plans and ignore files are exempt, as are files larger than 4 MiB.
     """,
 )
 
-RULES = (STAGED, COMMITTED, TRACKED, LEFTOVER, NOT_IGNORED, LINK, CITATION)
+COPY = Rule(
+    "scratch-copy",
+    WARNING,
+    """A newly staged file has the very bytes of a scratch file.
+
+    Committing it publishes that scratch under another name. Files with next to nothing in them are exempt, as is
+    content that the last commit already has.
+    """,
+)
+
+PERSONAL = Rule(
+    "scratch-personal",
+    WARNING,
+    """A commit adds or changes a file that an agent keeps for one person.
+
+    These are `.claude/settings.local.json`, `CLAUDE.local.md` and anything in `.claude/worktrees/`, in any folder.
+    They hold one person's permissions, notes and unfinished work.
+    """,
+)
+
+RULES = (STAGED, COMMITTED, TRACKED, LEFTOVER, NOT_IGNORED, LINK, CITATION, COPY, PERSONAL)

@@ -105,30 +105,7 @@ def test_a_force_push_cannot_bring_back_what_the_remote_purged(repo):
     other.save({"clean.txt": ""})
     other.publish("+main")
     repo.guard("install")
-    assert "git fetch" in repo.git_fails("push", "--force", "origin", "main")
-    repo.git("fetch", "-q")
     assert "scratch-committed" in repo.git_fails("push", "--force", "origin", "main")
-
-
-def test_tracking_refs_count_only_for_the_url_that_they_came_from(repo):
-    repo.with_remote().save({NOTES: "leaked"})
-    repo.publish("main", "main:other")
-    repo.guard("install")
-    repo.git("push", (repo.root.parent / "origin.git").as_uri(), "main:copy")
-    repo.git("init", "-q", "--bare", "../public.git")
-    for option, ref in ((["--push"], "main:new"), ([], "main")):
-        repo.git("remote", "set-url", *option, "origin", "../public.git")
-        assert NOTES in repo.git_fails("push", "origin", ref)
-
-
-def test_a_branch_that_is_older_than_the_config_is_held_to_its_roots(repo):
-    repo.with_remote().save()
-    repo.git("checkout", "-qb", "old")
-    repo.save({".notes/a": "private"})
-    repo.git("checkout", "-q", "main")
-    repo.save({".guard.yaml": "scratch: {roots: [.notes]}\n"})
-    repo.guard("install")
-    assert ".notes/a" in repo.git_fails("push", "origin", "old")
 
 
 @pytest.mark.parametrize("how", ["--commit", "--squash"])

@@ -1,8 +1,9 @@
 """The commits of a range or a push, and what they bring."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from guard.core.errors import GuardError, UsageError
 from guard.core.text import decode, shell_word
@@ -13,6 +14,7 @@ from guard.repo.snapshots.snapshot import Snapshot
 UNSHALLOW = "Run `git fetch --unshallow` (GitHub Actions: `fetch-depth: 0`; GitLab: `GIT_DEPTH: 0`)"
 # With -c a merge shows what differs from all of its parents. A deletion brings nothing.
 BROUGHT_PATHS = ("diff-tree", "--stdin", "-r", "-c", "--root", "--diff-filter=d", *RAW_DIFF)
+_BATCH = 10_000  # commits to a git process, which keeps its output small however long the history is
 
 
 class History:
@@ -21,12 +23,7 @@ class History:
     def __init__(self, repo: Repo, tip: str, known: Sequence[str]) -> None:
         self.repo = repo
         self.tip = tip
-        self.at_worst: History | None = None  # of a push, if the remote has less than its tracking refs say
-        walk = repo.words("rev-list", "--boundary", "--topo-order", "--stdin", lines=between([tip], known))
-        self.commits = [commit for commit in walk if commit[0] != "-"]
-        self._boundary = [commit[1:] for commit in walk if commit[0] == "-"]
-        if not walk:
-            self._boundary = [tip]
+        self._known = known
 
     @classmethod
     def of_range(cls, repo: Repo, text: str) -> "History":
@@ -39,21 +36,36 @@ class History:
         history = cls(repo, _commit(repo, ends[2] or "HEAD"), known)
         if known and not history.bases and shallow_commits(repo):
             raise GuardError(f"this shallow clone has no merge base for {text}. {UNSHALLOW}")
-        return history.complete()
+        refuse_shallow(repo, history.commits)
+        return history
 
-    def complete(self) -> "History":
-        """Across a shallow boundary git answers without an error, but wrongly."""
-        cut = shallow_commits(self.repo).intersection(self.commits)
-        if cut:
-            raise GuardError(f"the history before {min(cut)[:12]} is missing from this shallow clone. {UNSHALLOW}")
-        return self
+    @cached_property
+    def _parents(self) -> dict[str, list[str]]:
+        return walk(self.repo, [self.tip], self._known)
+
+    @cached_property
+    def commits(self) -> list[str]:
+        """Newest first."""
+        return list(self._parents)
+
+    @cached_property
+    def suspects(self) -> list[str]:
+        """The commits that `brought` reads: all of them, unless a push has ruled some out."""
+        return self.commits
+
+    @cached_property
+    def boundary(self) -> list[str]:
+        """The known commits that these build on."""
+        if not self.commits:
+            return [self.tip]
+        return boundary_of(self._parents)
 
     @cached_property
     def bases(self) -> list[str]:
-        """The newest known commits that these build on."""
-        if len(self._boundary) < 2:
-            return self._boundary
-        return self.repo.words("merge-base", "--independent", *self._boundary)
+        """The newest of those."""
+        if len(self.boundary) < 2:
+            return self.boundary
+        return self.repo.words("merge-base", "--independent", *self.boundary)
 
     def snapshot(self) -> Snapshot:
         return Snapshot.of_commit(self.repo, self.tip)
@@ -63,12 +75,8 @@ class History:
         diffs = (self.repo.run("diff-tree", "-r", *RAW_DIFF, base, self.tip, "--") for base in bases)
         return in_all([{change.path: change for change in parse_raw(diff)} for diff in diffs])
 
-    def brought(self, needles: Iterable[str]) -> Iterator[Change]:
-        """What the commits add or change, oldest first, if any of it may hold one of the lower-case `needles`."""
-        output = self.repo.run(*BROUGHT_PATHS, lines=reversed(self.commits))
-        lowered = output.lower()
-        if any(needle.encode() in lowered for needle in needles):
-            yield from parse_raw(output)
+    def brought(self, is_wanted: Callable[[bytes], bool]) -> Iterator[Change]:
+        return brought(self.repo, self.suspects, is_wanted)
 
     def subjects(self, commits: Collection[str]) -> dict[str, str]:
         if not commits:
@@ -81,9 +89,46 @@ class History:
         return subjects
 
 
-def between(tips: Iterable[str], known: Iterable[str]) -> list[str]:
-    """The lines that ask `rev-list --stdin` for what leads to `tips` and not to `known`."""
-    return [*tips, *("^" + commit for commit in known)]
+def walk(repo: Repo, tips: Iterable[str], known: Iterable[str]) -> dict[str, list[str]]:
+    """The parents of each commit that leads to one of `tips` and to none of `known`. Children come first."""
+    ends = [*tips, *("^" + commit for commit in known)]
+    parents = {}
+    for line in repo.run("rev-list", "--topo-order", "--parents", "--stdin", lines=ends).decode().splitlines():
+        commit, *others = line.split()
+        parents[commit] = others
+    return parents
+
+
+def boundary_of(parents: dict[str, list[str]]) -> list[str]:
+    """The commits that a walk stopped at."""
+    mentioned = dict.fromkeys(chain.from_iterable(parents.values()))
+    return [commit for commit in mentioned if commit not in parents]
+
+
+def brought(repo: Repo, commits: Sequence[str], is_wanted: Callable[[bytes], bool]) -> Iterator[Change]:
+    """What the commits add or change. `is_wanted` sees git's raw output, most of which is not worth parsing."""
+    for start in range(0, len(commits), _BATCH):
+        output = repo.run(*BROUGHT_PATHS, lines=commits[start : start + _BATCH])
+        if is_wanted(output):
+            yield from parse_raw(output)
+
+
+def held(repo: Repo, objects: Iterable[str]) -> list[str]:
+    """The commits that this clone has for these ids. Unlike `cat-file`, this makes no partial clone fetch the rest."""
+    return repo.words("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin", lines=objects)
+
+
+def absent_trees(repo: Repo, commits: Iterable[str]) -> list[str]:
+    """The folders of these commits that a partial clone has not fetched."""
+    ask = ("rev-list", "--no-walk", "--objects", "--no-object-names", "--filter=blob:none", "--missing=print")
+    return [word[1:] for word in repo.words(*ask, "--stdin", lines=commits) if word.startswith("?")]
+
+
+def refuse_shallow(repo: Repo, commits: Iterable[str]) -> None:
+    """Across a shallow boundary git answers without an error, but wrongly."""
+    cut = shallow_commits(repo).intersection(commits)
+    if cut:
+        raise GuardError(f"the history before {min(cut)[:12]} is missing from this shallow clone. {UNSHALLOW}")
 
 
 def shallow_commits(repo: Repo) -> set[str]:
@@ -98,8 +143,12 @@ def _commit(repo: Repo, revision: str) -> str:
     if shallow_commits(repo):
         remedy = UNSHALLOW
     if not re.search("[~^@]|^HEAD$", revision):
-        refspec = revision.removeprefix("origin/")
+        refspec = re.sub("^(refs/remotes/)?origin/", "", revision)
         if refspec != revision:  # a single-branch clone keeps another branch only if told where
-            refspec += f":refs/remotes/{revision}"
+            refspec += f":refs/remotes/origin/{refspec}"
         remedy += f", and run `git fetch origin {shell_word(refspec)}`"
     raise GuardError(f"this clone has no commit `{revision}`. {remedy}")
+
+
+def is_partial(repo: Repo) -> bool:
+    return bool(repo.run("config", "--get-regexp", r"^(extensions\.partialclone|remote\..*\.promisor)$", ok=(0, 1)))
