@@ -1,0 +1,70 @@
+"""A path that is named is checked, or the call fails."""
+
+import os
+
+import pytest
+from support import KILN, PLAN, job, plan_yaml, skill_files, skill_md
+
+from guard.engine import scopes
+from guard.repo.git import Repo
+
+
+@pytest.mark.parametrize("named", ["vendor", "vendor/kiln", "vendor/kiln/SKILL.md"])
+def test_an_excluded_skill_is_checked_when_it_is_named(repo, named):
+    repo.save({"vendor/kiln/SKILL.md": "broken", ".guard.yaml": "exclude: [vendor/]\n"})
+    assert repo.rules(named) == ["skill-frontmatter"]
+    assert repo.rules(".") == []
+
+
+def test_an_excluded_plan_is_checked_when_it_is_named(repo):
+    repo.save({PLAN: plan_yaml(job(tier="cheap")), ".guard.yaml": "exclude: ['*.plan.yaml']\n"})
+    assert repo.rules(PLAN) == ["plan-tier"]
+
+
+def test_what_is_excluded_below_a_named_folder_stays_out(repo):
+    repo.save({KILN: "broken", **skill_files(wheel="Throws."), ".guard.yaml": "exclude: [kiln]\n"})
+    assert repo.json("check", "skills")["checked"]["skills"] == 1
+
+
+def test_paths_in_and_outside_another_repository_are_checked_together(repo):
+    inner = repo.at("lib")
+    inner.git("init", "-q")
+    inner.save({KILN: skill_md(description="Modes: slow")})
+    repo.save({KILN: "broken"})
+    assert [each["path"] for each in repo.findings("lib", "skills")] == [f"lib/{KILN}", KILN]
+    repo.guard("check", "--fix", "lib", "skills", code=1)
+    assert '"Modes: slow"' in inner.read(KILN)
+
+
+def test_a_named_skill_is_compared_with_its_neighbours_whether_or_not_git_has_them(repo):
+    repo.save({KILN: skill_md()})
+    repo.put({"skills/other/SKILL.md": skill_md("kiln", "Another.")})
+    assert "skill-duplicate-name" in repo.rules(KILN)
+    repo.save({"skills/other/SKILL.md": skill_md("kiln", "Another.")})
+    assert "skill-duplicate-name" in repo.rules(KILN)
+
+
+def test_a_path_with_nothing_to_check_is_told(repo):
+    repo.save({KILN: skill_md(), "notes.txt": ""})
+    assert "nothing that guard checks in notes.txt" in repo.guard("check", "notes.txt").err
+    assert repo.guard("check", KILN).err == ""
+
+
+def test_a_path_that_no_commit_can_hold_is_refused(repo):
+    repo.put({".git/SKILL.md": "broken"})
+    assert "git's own folder" in repo.guard("check", ".git/SKILL.md", code=2).err
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
+def test_a_pipe_is_refused(repo):
+    os.mkfifo(repo.root / "SKILL.md")
+    assert "neither a file nor a folder" in repo.guard("check", "SKILL.md", code=2).err
+
+
+@pytest.mark.parametrize(("typed", "listed"), [("Skills/KILN", "skills/kiln"), ("skills/kiln/skill.md", KILN)])
+def test_a_path_typed_in_another_letter_case_is_found_where_the_disk_ignores_case(repo, monkeypatch, typed, listed):
+    repo.save({KILN: "broken"})
+    (repo.root / ".GIT").mkdir(exist_ok=True)  # as such a disk shows it
+    monkeypatch.setattr("os.environ", repo.env)
+    opened = Repo.find(str(repo.root))
+    assert scopes.on_disk(scopes.Place(opened, opened.root, [typed])).named == [listed]

@@ -1,0 +1,138 @@
+"""Every kind of snapshot gives the answers that a whole listing would."""
+
+import random
+
+import pytest
+from support import KILN, NOTES, Symlink, skill_files, skill_md
+
+from guard.repo.git import Repo
+from guard.repo.listing import FILE, Entry, Listing
+from guard.repo.snapshots.index import Index
+from guard.repo.snapshots.near import NearTree
+from guard.repo.snapshots.snapshot import Snapshot, Stored
+from guard.repo.snapshots.worktree import WorkTree
+
+FOLDERS = ["a", "a.b", "a0", "é", "a/a", "a/B", "a/a/x y"]
+PATHS = [f"{folder}/{name}" for folder in FOLDERS for name in ("f", "f.md", "SKILL.md")]
+
+
+def test_a_listing_agrees_with_a_dict():
+    rng = random.Random(0)
+    model = {}
+    listing = Listing(b"", 40)
+    for _ in range(12):
+        paths = ["/".join(rng.choices(["a", "a.b", "a0", "B", "é", "\udcff", "x\ty"], k=4)) for _ in range(300)]
+        changes = {path: rng.choice([Entry(FILE, "", path), Entry(FILE, "1" * 40, path), None]) for path in paths}
+        listing = listing.patched(changes)
+        model = {path: entry for path, entry in (model | changes).items() if entry}
+        assert [listing.get(path) for path in paths] == [model.get(path) for path in paths]
+        for folder in ("a", "a/é", "a.b/a0/B", "c"):
+            below = {entry for path, entry in model.items() if path.startswith(folder + "/")}
+            assert (set(listing.below(folder)), listing.has_folder(folder)) == (below, bool(below))
+        assert set(listing.containing("/b\0")) == {entry for path, entry in model.items() if path.endswith("/B")}
+
+
+@pytest.fixture
+def opened(repo, monkeypatch):
+    monkeypatch.setattr("os.environ", repo.env)
+    return lambda: Repo.find(str(repo.root))
+
+
+def stir(repo, rng):
+    for path in rng.sample(PATHS, 6):
+        (repo.root / path).unlink(missing_ok=True)
+        content = rng.choice([None, None, str(rng.random()), Symlink("f.md")])
+        if content and not path.endswith("f.md"):
+            repo.put({path: content})
+        elif content:
+            repo.put({path: str(rng.random())})
+
+
+def answers(snapshot):
+    return {
+        "files": [snapshot.get(path) for path in (*PATHS, *FOLDERS)],
+        "folders": [snapshot.is_folder(path) for path in (*PATHS, *FOLDERS)],
+        "below": [snapshot.under(folder) for folder in FOLDERS],
+        "skills": sorted(snapshot.ending("skill.md")),
+        "links": sorted(snapshot.links),
+    }
+
+
+def test_the_index_and_a_commit_agree_with_gits_own_listing(repo, opened):
+    rng = random.Random(0)
+    for _ in range(15):
+        stir(repo, rng)
+        repo.git("add", "-A")
+        listed = answers(Stored(opened(), Listing(opened().run("ls-files", "-sz"), 40)))
+        index = Index(opened())
+        assert answers(index) == listed
+        index.keep_searches()
+        if rng.random() < 0.6:
+            assert answers(Snapshot.of_commit(opened(), repo.save())) == listed
+
+
+def test_a_tree_that_looks_near_some_paths_agrees_with_the_whole(repo, opened):
+    rng = random.Random(1)
+    repo.save({".gitignore": "a0/f\n"})
+    for _ in range(15):
+        stir(repo, rng)
+        whole, near = WorkTree(opened()), NearTree(opened(), rng.sample(FOLDERS, 2))
+        for path in PATHS:
+            found = [tree.hashed(list(filter(None, [tree.get(path)]))) for tree in (whole, near)]
+            assert found[0] == found[1]
+            assert near.resolve(path) == whole.resolve(path)
+        assert [near.under(folder) for folder in FOLDERS] == [whole.under(folder) for folder in FOLDERS]
+        repo.git("add", "-A")
+        repo.save()
+
+
+def git_commands(repo, *command, code=0):
+    trace = repo.root.parent / "trace"
+    trace.unlink(missing_ok=True)
+    traced = repo.at(".")
+    traced.env["GIT_TRACE"] = str(trace)
+    traced.guard(*command, code=code)
+    return [line.partition("built-in: git ")[2] for line in trace.read_text().splitlines() if "built-in: git " in line]
+
+
+def test_a_commit_hook_lists_all_paths_only_the_first_time(repo):
+    repo.save({"a.txt": "a"})
+    repo.add({"b.txt": "b"})
+    assert "ls-files -sz" in git_commands(repo, "hook", "pre-commit")
+    repo.save({NOTES: "private"})
+    repo.add({"c.txt": "c"})
+    assert "ls-files -sz" not in git_commands(repo, "hook", "pre-commit")
+    assert "scratch-leftover" in repo.guard("hook", "pre-commit").out
+
+
+def test_searches_that_were_kept_for_a_commit_that_is_gone_are_done_anew(repo):
+    first = repo.save({"a.txt": "a"})
+    repo.guard("hook", "pre-commit")
+    repo.add({NOTES: "private"})
+    repo.git("commit", "-q", "--amend", "-m", "another")
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "-q", "--prune=now")
+    repo.git_fails("cat-file", "-e", first)
+    repo.add({"b.txt": "b"})
+    assert "scratch-leftover" in repo.guard("hook", "pre-commit").out
+
+
+@pytest.mark.parametrize("view", [[], ["--range", "HEAD~..HEAD"]], ids=["tree", "range"])
+def test_a_partial_clone_fetches_once(repo, view):
+    links = {f".claude/skills/pot{number}": Symlink(f"../../skills/pot{number}") for number in range(5)}
+    data = {f"data/{number}.yaml": f"n: {number}\n" for number in range(5)}
+    for verb in ("Throws", "Trims"):
+        repo.save({**skill_files(**{f"pot{number}": f"{verb} {number}." for number in range(5)}), **links, **data})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone("--filter=blob:none", "--sparse")
+    assert sum(command.startswith("fetch") for command in git_commands(clone, "check", *view)) == 1
+    assert clone.json("check", *view)["checked"]["skills"] == 5
+
+
+def test_the_working_tree_is_judged_as_git_would_store_it(repo):
+    repo.put({".gitattributes": "*.md working-tree-encoding=UTF-16\n", KILN: skill_md().encode("utf-16")})
+    assert repo.rules() == []
+    repo.git("config", "filter.headless.clean", "sed 1d")
+    repo.put({".gitattributes": "*.md filter=headless\n", KILN: skill_md()})
+    assert repo.rules() == ["skill-frontmatter"]
+    assert repo.git("count-objects").startswith("0 objects")
