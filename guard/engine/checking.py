@@ -2,6 +2,7 @@
 
 from guard.config.context import Context
 from guard.config.model import NAME, Config
+from guard.config.roots import with_local_roots
 from guard.core.findings import Report
 from guard.core.rule import Problem
 from guard.engine.guards import GUARDS, nothing_checked
@@ -13,7 +14,8 @@ from guard.repo.scope import Scope
 def context_for(scope: Scope, options: Options, config: Config | None = None) -> Context:
     """The config is the scope's own, unless one is given."""
     _fetch_beforehand(scope)
-    return Context(scope, config or options.loader.load(scope.snapshot), options.loader, options.strict)
+    config = with_local_roots(config or options.loader.load(scope.snapshot), options.loader, scope.snapshot)
+    return Context(scope, config, options.loader, options.strict)
 
 
 def _fetch_beforehand(scope: Scope) -> None:

@@ -3,20 +3,21 @@
 from guard.config.model import NAME, Config
 from guard.core.console import warn
 from guard.core.errors import UsageError
-from guard.engine.checking import check
+from guard.engine.checking import context_for, run_guards
 from guard.engine.options import Options
 from guard.library.find import outdated
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.staged import Staged
 from guard.report.formats import show_if_any
-from guard.skills.find import Skills
+from guard.skills.find import Skills, skills_of
 
 
 def commit(staged: Staged, options: Options, hook: str) -> int:
-    config = _config(staged, options)
-    skills = Skills(staged.snapshot, config)
-    report = check(Scope(staged.snapshot, changes=staged.changes), options, config)
+    scope = Scope(staged.snapshot, changes=staged.changes)
+    context = context_for(scope, options, _config(staged, options))
+    skills = context.shared(skills_of)
+    report = run_guards(context, options.only)
     if any(finding.rule.id.startswith("drift-lock") for finding in report.findings):
         from guard.drift.relock import relock
 
