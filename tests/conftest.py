@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from support import PROJECT, Sandbox, clean_env
 
+TOOLS = [os.path.abspath(folder) for folder in os.environ.get("GUARD_TEST_TOOLS", "").split(os.pathsep) if folder]
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -49,24 +51,22 @@ def under(repo, release):
     return set_up
 
 
+def find_program(name, folders):
+    found = shutil.which(name, path=os.pathsep.join(folders))
+    if found:
+        return Path(found)
+    if TOOLS:
+        pytest.fail(f"{name} is not in GUARD_TEST_TOOLS")
+    return pytest.skip(f"needs {name}; run `.ci/tools DIR`, and set GUARD_TEST_TOOLS=DIR/bin")
+
+
 @pytest.fixture
 def tool():
-    """Finds a program in GUARD_TEST_TOOLS, which .ci/run fills where it can, or on PATH."""
-
-    def find(name):
-        found = shutil.which(name, path=os.pathsep.join([os.environ.get("GUARD_TEST_TOOLS", ""), os.environ["PATH"]]))
-        return Path(found) if found else pytest.skip(f"{name} is not installed")
-
-    return find
+    """Finds a program in GUARD_TEST_TOOLS, or on PATH."""
+    return lambda name: find_program(name, [*TOOLS, os.environ["PATH"]])
 
 
 @pytest.fixture
 def client():
     """Finds an agent client in GUARD_TEST_TOOLS alone. One on PATH may be signed in to someone's account."""
-
-    def find(name):
-        folder = os.environ.get("GUARD_TEST_TOOLS")
-        found = folder and shutil.which(name, path=folder)
-        return Path(found) if found else pytest.skip(f"{name} is not in GUARD_TEST_TOOLS, where .ci/run installs it")
-
-    return find
+    return lambda name: find_program(name, TOOLS)

@@ -1,5 +1,6 @@
 """Standard output for results; standard error for progress and guard's own trouble."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +9,8 @@ from typing import TextIO, TypeVar
 from guard.core.text import encode, printable
 
 Item = TypeVar("Item")
+
+_READER_GONE = (errno.EPIPE, errno.EINVAL)  # Windows gives the second
 
 
 def write(data: str | bytes, stream: TextIO | None = None) -> None:
@@ -21,7 +24,9 @@ def write(data: str | bytes, stream: TextIO | None = None) -> None:
             written = stream.buffer.write(rest)
             rest = rest[written:]
         stream.buffer.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in _READER_GONE:
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 

@@ -10,6 +10,7 @@ import yaml
 from yaml import AliasEvent, DocumentStartEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 from yaml import SequenceStartEvent as ListStartEvent
 
+from guard.core.errors import GuardError
 from guard.core.nodes import LIST, MAPPING, MAX_DEPTH, NULL, OTHER, STRING, Node
 from guard.core.source import Source, UnreadableError
 from guard.core.text import quoted
@@ -31,6 +32,8 @@ class Document(NamedTuple):
 
 def load(source: Source) -> Document:
     """The first document. Raises UnreadableError at the first place that is not YAML."""
+    if not yaml.__with_libyaml__:
+        raise GuardError("this PyYAML was built without libyaml, which guard needs; install it from a wheel")
     try:
         return _Builder(source).build()
     except yaml.MarkedYAMLError as error:

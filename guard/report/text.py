@@ -11,6 +11,7 @@ from guard.core.text import count, printable
 _CODES = {ERROR: "1;31", WARNING: "1;33", "place": "1", "faint": "2", "hint": "36"}
 _WIDTH = 100  # of the part of a source line that is shown
 _MOST_OF_A_KIND = 20
+_ALWAYS_NAMED = ("skills", "plans")  # other kinds only where there are some
 
 Paint = Callable[[str, str], str]
 
@@ -33,8 +34,9 @@ def _render(report: Report, paint: Paint) -> str:
 
 
 def summary(report: Report) -> str:
-    checked = [count(number, kind.removesuffix("s")) for kind, number in report.checked.items()]
-    return f"Checked {' and '.join(checked)}: {_outcome(report.findings)}."
+    kinds = [kind for kind, number in report.checked.items() if number or kind in _ALWAYS_NAMED]
+    *first, last = [count(report.checked[kind], kind.removesuffix("s")) for kind in kinds]
+    return f"Checked {', '.join(first)} and {last}: {_outcome(report.findings)}."
 
 
 def _outcome(findings: list[Finding]) -> str:
