@@ -14,18 +14,24 @@ MEMORY = ":memory:"
 ERRORS = (sqlite3.Error, UnicodeDecodeError)  # the second where SQLite quotes damaged text in its message
 PATIENCE = 120  # seconds; longer than any other process needs to build an index
 _OUTSIDE_CAUSES = ("unable to open", "readonly", "is full", "I/O error", "locked", "permission")
+_NEEDS = "guard needs SQLite 3.27 or newer with FTS5 and JSON, so install it under another Python"
+_FEATURES = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT * FROM json_each('[]')"}
 
 
 class DatabaseError(GuardError):
     """A database cannot be used."""
 
 
-class OutOfReachError(DatabaseError, OSError):
+class OutOfReachError(DatabaseError):
     """The file may be sound, but it is locked, or cannot be read or written here."""
 
 
 class DamagedError(DatabaseError):
     """The file does not hold what it should."""
+
+
+class UnsupportedError(DatabaseError):
+    """This Python's SQLite cannot do what guard needs."""
 
 
 def connect(path: str, patience: float) -> sqlite3.Connection:
@@ -57,9 +63,12 @@ def diagnosed() -> Iterator[None]:
     try:
         yield
     except ERRORS as error:
-        if is_damage(error):
-            raise DamagedError(reason(error)) from None
-        raise OutOfReachError(reason(error)) from None
+        if any(cause in str(error) for cause in _OUTSIDE_CAUSES):
+            raise OutOfReachError(reason(error)) from None
+        lack = _lack()
+        if lack:
+            raise UnsupportedError(f"this Python's SQLite {sqlite3.sqlite_version} {lack}; {_NEEDS}") from None
+        raise DamagedError(reason(error)) from None
 
 
 @contextmanager
@@ -74,9 +83,17 @@ def opened(path: str, patience: float, discard_if_damaged: bool = False) -> Iter
         raise
 
 
-def is_damage(error: Exception) -> bool:
-    """As opposed to a file that is merely out of reach."""
-    return isinstance(error, ERRORS) and not any(cause in str(error) for cause in _OUTSIDE_CAUSES)
+def _lack() -> str | None:
+    """Asked only after an error, so that a run on a sound SQLite pays nothing for it."""
+    if sqlite3.sqlite_version_info < (3, 27):
+        return "is too old"
+    with closing(connect(MEMORY, 0)) as db:
+        for feature, statement in _FEATURES.items():
+            try:
+                db.execute(statement)
+            except sqlite3.Error:
+                return f"was built without {feature}"
+    return None
 
 
 def discard(path: str) -> bool:
