@@ -13,16 +13,11 @@ from guard.library.records import Update
 def _tell(update: Update, as_json: bool) -> None:
     for skill in update.broken:
         warn(f"{skill.path} is REGISTERED but not searchable: {skill.problem}")
-    paths = {
-        "added": [skill.path for skill in update.added],
-        "changed": [skill.path for skill in update.changed],
-        "removed": [skill.path for skill in update.removed],
-    }
     if as_json:
-        broken = [{"path": skill.path, "problem": skill.problem} for skill in update.broken]
-        write_json({"version": 1, "skills": update.total, **paths, "broken": broken})
+        write_json(update.to_json())
         return
-    changes = [f"{len(group):,} {verb}" for verb, group in paths.items() if group]
+    groups = {"added": update.added, "changed": update.changed, "removed": update.removed}
+    changes = [f"{len(skills):,} {verb}" for verb, skills in groups.items() if skills]
     summary = ", ".join(changes) or "nothing changed"
     if update.broken:
         summary += f"; {len(update.broken):,} not searchable, see `guard check`"

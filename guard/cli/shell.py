@@ -43,8 +43,13 @@ def shell(library: Library) -> None:
 
 
 def _split(line: str) -> list[str]:
+    """As a shell splits, except that a backslash is an ordinary character, as it is in a path on Windows."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split = True
+    words.commenters = ""
+    words.escape = ""
     try:
-        return shlex.split(line)
+        return list(words)
     except ValueError:  # an apostrophe in a query
         return line.split()
 

@@ -4,7 +4,7 @@ import os
 
 from guard.core.errors import RefusedError
 from guard.core.text import nearest, quoted, some, well_formed
-from guard.library.errors import UnknownSkillError
+from guard.library.errors import StaleError, UnknownSkillError
 from guard.library.index import terms
 from guard.library.index.disk import read_skill, revision_of
 from guard.library.index.home import Home
@@ -69,7 +69,7 @@ def fetch(indexer: Indexer, name: str, revision: str | None, include_archived: b
         return Fetched(row.name, state, indexer.home.shown(row.path), row.revision_id, data.decode())
     with indexer.optional_usage() as usage:
         usage.mark_stale([indexed])
-    raise RefusedError(f"{quoted(name)} is STALE: it changed on disk since it was indexed; run `guard skills index`")
+    raise StaleError(name)
 
 
 def _refuse_unwanted(row: Row, name: str, revision: str | None, include_archived: bool) -> None:

@@ -8,7 +8,7 @@ from guard.library import fetching, registry, reports, sessions
 from guard.library.index.home import Home
 from guard.library.index.indexer import Indexer
 from guard.library.records import Comparison, Fetched, Hit, Neglected, Session, Skill, Stats, Update
-from guard.library.searching import search
+from guard.library.searching import Request, search
 from guard.library.sessions import Message
 from guard.library.usage import USED
 from guard.repo.git import Repo
@@ -36,7 +36,7 @@ class Library:
 
     def search(self, text: str, top: int = TOP, include_archived: bool = False) -> list[Hit]:
         """Best first."""
-        return search(self._indexer, text, top, include_archived)
+        return search(self._indexer, Request(text, top, include_archived))
 
     def fetch(
         self, name: str, revision: str | None = None, include_archived: bool = False, context: str = ""
@@ -68,9 +68,12 @@ class Library:
         """Brings the whole index up to date with the disk."""
         return self._indexer.update()
 
-    def reindex(self, staged: Snapshot, folders: Collection[str], and_known: bool = False) -> Update:
-        """Looks only at these folders of the repository and, with `and_known`, at those that held a skill."""
-        return self._indexer.update_in_repo(staged, folders, and_known)
+    def reindex(self, files: Snapshot, folders: Collection[str], and_known: bool = False) -> Update:
+        """Looks only at these folders of the repository and, with `and_known`, at those that held a skill.
+
+        `files` is what the caller has read already: git's index, or the working tree.
+        """
+        return self._indexer.update_in_repo(files, folders, and_known)
 
     def register(self, path: str) -> Update:
         return registry.register(self._indexer, path)
@@ -85,6 +88,7 @@ class Library:
         return set_status(self._indexer, name, status)
 
     def suggest(self, prompt: Message) -> list[Hit]:
+        """A few hits for a user's prompt, and none where the prompt seems to need no skill."""
         return sessions.suggest(self._indexer, prompt)
 
     def note_mentions(self, reply: Message) -> list[str]:

@@ -26,7 +26,7 @@ def set_status(indexer: Indexer, name: str, status: str | None) -> list[Skill]:
         if edited != data:
             edits[row] = edited
     for row, edited in edits.items():
-        write_atomically(os.path.realpath(os.path.join(home.absolute(row.path), SKILL_FILE)), edited)
+        write_atomically(os.path.realpath(os.path.join(home.absolute(row.source), row.file)), edited)
     for row in edits:
         indexer.update_folders(row.source, [row.path.removeprefix(row.source).lstrip("/")])
     afterwards = indexer.read(lambda store: [store.row(row.path) for row in copies])

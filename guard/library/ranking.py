@@ -1,11 +1,12 @@
 """Scoring skills for a query. docs/search.md has the formula, and benchmarks/ranking.py measures it."""
 
 import json
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from guard.library.index.store import COLUMNS, Row, to_row
+from guard.library.index.store import COLUMNS, FILLER_ROWS, Row, to_row
 from guard.library.index.terms import Query
 from guard.library.spelling import as_terms, quote
 from guard.library.usage import Lesson
@@ -50,6 +51,13 @@ def matches(db: sqlite3.Connection, query: Query) -> Iterator[Match]:
             yield Match(to_row(row), dict(zip(_PARTS, parts, strict=True)))
 
 
+def by_summary(db: sqlite3.Connection, query: Query) -> Iterator[int]:
+    """The ids of the rows whose name or description holds a word of the query, best first."""
+    if query.words:
+        for number, *_ in db.execute(f"{_BY_SUMMARY} ORDER BY a DESC, id", {"words": _any_of(map(quote, query.words))}):
+            yield number
+
+
 def _statement(has_phrases: bool, only_holders: bool) -> str:
     selects = [_BY_SUMMARY, _BY_TEXT]
     if has_phrases:
@@ -85,6 +93,11 @@ def _telling(db: sqlite3.Connection, terms: list[str]) -> list[str]:
 
 def _any_of(terms: Iterable[str]) -> str:
     return " OR ".join(dict.fromkeys(terms))
+
+
+def floor(skills: int) -> float:
+    """About what one word scores that a single skill holds, so a prompt needs more in common with a skill than that."""
+    return 4 * math.log(skills + FILLER_ROWS)
 
 
 def lift(words: Sequence[str], lessons: list[Lesson]) -> float:

@@ -56,6 +56,16 @@ class Update(NamedTuple):
     broken: list[Skill]
     total: int
 
+    def to_json(self) -> Json:
+        return {
+            "version": 1,
+            "skills": self.total,
+            "added": [skill.path for skill in self.added],
+            "changed": [skill.path for skill in self.changed],
+            "removed": [skill.path for skill in self.removed],
+            "broken": [{"path": skill.path, "problem": skill.problem} for skill in self.broken],
+        }
+
 
 class Contents(NamedTuple):
     """What a skill consists of, for telling what changed."""

@@ -5,13 +5,13 @@ import os
 from guard.config.model import Config
 from guard.core.console import warn
 from guard.core.errors import UsageError
+from guard.core.paths import is_within
 from guard.core.text import some
 from guard.library.index.home import Home
 from guard.library.index.indexer import Indexer
 from guard.library.index.scan import Scan, open_tree
 from guard.library.index.store import Store
 from guard.library.records import Update
-from guard.repo.snapshots.snapshot import is_within
 from guard.skills.find import SKILL_FILE
 
 

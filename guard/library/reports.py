@@ -4,6 +4,7 @@ import time
 
 from guard.core import database
 from guard.core.errors import GuardError
+from guard.library.find import is_present
 from guard.library.index.disk import is_unchanged
 from guard.library.index.indexer import Indexer
 from guard.library.index.scan import Scan, open_tree
@@ -51,13 +52,14 @@ def graveyard(indexer: Indexer, min_searches: int) -> list[Neglected]:
 
 
 def compare(indexer: Indexer) -> Comparison:
-    if indexer.home.has_index:
+    path = indexer.file()
+    if is_present(path):
         try:
-            with database.opened(indexer.home.index, database.PATIENCE) as db:
+            with database.opened(path, database.PATIENCE) as db:
                 store = Store(db)
                 if store.is_built():
                     return _compare(indexer, store)
-        except (database.DatabaseError, ForeignError) as error:
+        except (database.DamagedError, database.OutOfReachError, ForeignError) as error:
             raise GuardError(f"cannot read the index: {error}; `guard skills index` rebuilds it") from None
     return _compare(indexer, None)
 

@@ -23,10 +23,17 @@ class _Candidate(NamedTuple):
     ambiguous: bool = False
 
 
-def search(indexer: Indexer, text: str, top: int, include_archived: bool, session: str = "") -> list[Hit]:
-    text = well_formed(text)
-    query = terms.parse(text)
-    best = indexer.read(lambda store: _best(indexer, store, query, top, include_archived))
+class Request(NamedTuple):
+    text: str
+    top: int
+    include_archived: bool = False
+    only_relevant: bool = False  # leaves out what scores below the floor, or by its body alone
+    session: str = ""
+
+
+def search(indexer: Indexer, request: Request) -> list[Hit]:
+    query = terms.parse(well_formed(request.text))
+    best = indexer.read(lambda store: _best(indexer, store, query, request))
     if not best:
         return []
     active: set[Revision] = set()
@@ -46,18 +53,24 @@ def search(indexer: Indexer, text: str, top: int, include_archived: bool, sessio
     with indexer.optional_usage() as usage:
         if stale:
             usage.mark_stale(stale)
-        usage.suggested([hit.skill_id for hit in hits], text, query.words, session)
+        usage.suggested([hit.skill_id for hit in hits], query.text, query.words, request.session)
     return hits
 
 
-def _best(indexer: Indexer, store: Store, query: terms.Query, top: int, include_archived: bool) -> list[_Candidate]:
+def _best(indexer: Indexer, store: Store, query: terms.Query, request: Request) -> list[_Candidate]:
+    top = request.top
+    floor = 0.0
+    if request.only_relevant:
+        floor = ranking.floor(store.count())
     found: dict[Identity, _Candidate] = {}
     to_beat = 0.0
     for match in ranking.matches(store.db, query):
         row = match.row
-        if _round(match.score * ranking.MAX_LIFT) < to_beat:
+        if match.score < floor or _round(match.score * ranking.MAX_LIFT) < to_beat:
             break
-        if row.state == ARCHIVED and not include_archived:
+        if row.state == ARCHIVED and not request.include_archived:
+            continue
+        if request.only_relevant and not match.parts["summary"]:
             continue
         if row.identity in found:
             found[row.identity].copies.append(row)

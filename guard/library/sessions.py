@@ -1,13 +1,13 @@
 """Events from an agent's harness: a message begins, a reply names skills, a session ends."""
 
 import json
-import re
 from typing import NamedTuple
 
 from guard.core.text import shorten
 from guard.library.index.indexer import Indexer
+from guard.library.mentions import names_skill
 from guard.library.records import Hit, Session
-from guard.library.searching import search
+from guard.library.searching import Request, search
 from guard.library.usage import FETCHED, SESSION_END, SUGGESTED, USED, Event
 
 _TEXT_KEYS = ("prompt", "last_assistant_message", "message", "text")
@@ -39,12 +39,12 @@ class Message(NamedTuple):
 
 
 def suggest(indexer: Indexer, prompt: Message) -> list[Hit]:
-    return search(indexer, prompt.text, _TOP, include_archived=False, session=prompt.session)
+    return search(indexer, Request(prompt.text, _TOP, only_relevant=True, session=prompt.session))
 
 
 def note_mentions(indexer: Indexer, reply: Message) -> list[str]:
     suggested = _skills(indexer.usage.of_session(reply.session), SUGGESTED)
-    named = [skill for skill in suggested if re.search(rf"(?i)(?<![\w-]){re.escape(skill)}(?![\w-])", reply.text)]
+    named = [skill for skill in suggested if names_skill(reply.text, skill)]
     if named:
         indexer.usage.record(USED, named, reply.session)
     return named

@@ -1,1 +1,1 @@
-"""The library over MCP and HTTP. Neither can change a skill, or read any file but an indexed SKILL.md."""
+"""The library over MCP and HTTP. Neither can change a skill, or give out any file but an indexed SKILL.md."""

@@ -14,12 +14,12 @@ from starlette.routing import Route
 from guard import __version__
 from guard.core.console import warn
 from guard.core.errors import GuardError, RefusedError, UsageError, reason
-from guard.library.errors import UnknownSkillError
+from guard.library.errors import StaleError, UnknownSkillError
 from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Library
 
 _ADDRESS = "127.0.0.1"
 _LOCAL = r"(?i)(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
-_STATUS: dict[type, int] = {UsageError: 400, UnknownSkillError: 404, RefusedError: 409}
+_STATUS: dict[type, int] = {UsageError: 400, UnknownSkillError: 404, RefusedError: 409, StaleError: 409}
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
 
 Parameters = Mapping[str, str]

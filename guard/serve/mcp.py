@@ -11,11 +11,13 @@ from pydantic import Field
 
 from guard import __version__
 from guard.core.errors import GuardError
+from guard.library.errors import StaleError
 from guard.library.library import MAX_TOP, MIN_SEARCHES, TOP, Library
 from guard.library.records import Json
 
 _INSTRUCTIONS = "A library of skills. Call skill_search with the task, then skill_fetch for the one skill that fits."
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_HARMLESS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 
 @contextmanager
@@ -23,6 +25,8 @@ def _as_tool_error() -> Iterator[None]:
     """The SDK shows the model the text of a ToolError only."""
     try:
         yield
+    except StaleError as error:
+        raise ToolError(str(StaleError(error.name, remedy="call skill_index, then fetch it again"))) from None
     except GuardError as error:
         raise ToolError(str(error)) from None
 
@@ -46,6 +50,12 @@ def build(library: Library) -> MCPServer:
         """Load one skill by its id, or by its path if the hit is ambiguous. Pass your query as `context`."""
         with _as_tool_error():
             return library.fetch(skill_id, revision, include_archived, context).content
+
+    @server.tool(annotations=_HARMLESS)
+    async def skill_index() -> Json:
+        """Bring the index up to date with the disk, so that a new or STALE skill can be fetched. Changes no skill."""
+        with _as_tool_error():
+            return library.index().to_json()
 
     @tool
     async def skill_stats() -> Json:

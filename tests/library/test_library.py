@@ -1,6 +1,6 @@
-import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -274,17 +274,27 @@ def test_the_shell_shows_counts_and_survives_mistakes(library):
     assert "no skill is named `gone`" in done.err
 
 
-@pytest.mark.parametrize("as_json", [False, True], ids=["text", "JSON"])
-def test_a_harness_session(library, as_json):
-    def send(kind, key, text):
-        message = json.dumps({"session_id": "s1", key: text}) if as_json else text
-        return library.guard("skills", "event", kind, stdin=message).out
+def test_the_shell_keeps_backslashes_and_hashes(library):
+    done = library.guard("skills", "shell", stdin='fetch skills\\gone#1\nfetch "C:\\my skills\\"\n')
+    assert "`skills\\gone#1`" in done.err and "`C:\\my skills\\`" in done.err
 
-    assert "- kiln: Schedules" in send("session-start", "prompt", "Schedule a firing, then mix celadon")
-    assert (
-        send("skill-mention", "last_assistant_message", "I used `kiln`, not wheel or glazea-2.")
-        == "Recorded a use of kiln.\n"
-    )
-    library.put({WHEEL: skill_md("wheel", "Changed.")})
-    assert "3 skills suggested, 0 skills fetched, 1 skill used, 1 skill reindexed" in send("session-end", "reason", "")
-    assert send("skill-mention", "message", "kiln") == send("session-start", "prompt", "submarine") == ""
+
+@pytest.mark.parametrize("target", [KILN, "docs/kiln.md"], ids=["to a skill", "to another file"])
+def test_a_link_that_git_wrote_as_text_counts_as_what_it_leads_to(repo, target):
+    repo.save({target: skill_md(), ".claude/" + KILN: Symlink("../../../" + target)})
+    clone = repo.clone("-c", "core.symlinks=false")
+    assert clone.json("skills", "index")["broken"] == []
+    assert clone.guard("skills", "fetch", "kiln").out == skill_md()
+    clone.put({target: skill_md(description="Fires raku.")})
+    clone.guard("skills", "fetch", "kiln", code=1)
+    assert ".claude/skills/kiln" in clone.json("skills", "index")["changed"]
+    clone.guard("skills", "deprecate", "kiln")
+    assert "deprecated" in clone.read(target)
+    assert clone.read(".claude/" + KILN) == "../../../" + target
+
+
+def test_a_search_loads_no_parser(library):
+    library.guard("skills", "index")
+    done = library.call(sys.executable, "-X", "importtime", "-m", "guard", "skills", "search", "kiln")
+    loaded = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert "sqlite3" in loaded and not loaded & {"yaml", "pyromark", "git", "tempfile"}

@@ -55,7 +55,7 @@ def test_mcp_with_the_sdks_client(repo):
         server = StdioServerParameters(command="guard", args=["skills", "mcp"], cwd=repo.root, env=repo.env)
         async with Client(server) as client:
             names = {tool.name for tool in (await client.list_tools()).tools}
-            assert names == {"skill_search", "skill_fetch", "skill_stats", "skill_graveyard"}
+            assert names == {"skill_search", "skill_fetch", "skill_index", "skill_stats", "skill_graveyard"}
             found = await client.call_tool("skill_search", {"query": "firing"})
             assert json.loads(found.content[0].text)["skill_id"] == "kiln"
             assert "kiln" in (await client.call_tool("skill_graveyard", {"min_searches": 1})).content[0].text

@@ -7,7 +7,7 @@ import time
 from guard.core.files import file_inside, read_limited
 from guard.library.index.home import Home
 from guard.library.index.store import Row
-from guard.skills.find import MAX_SIZE, SKILL_FILE
+from guard.skills.find import MAX_SIZE
 
 UNSETTLED = ""  # the signature of a file that could be written again without its times changing
 _SETTLED_NS = 2_000_000_000
@@ -21,7 +21,7 @@ def revision_of(data: bytes | None) -> str:
 
 def read_skill(home: Home, row: Row) -> bytes | None:
     """The SKILL.md as it is on disk now, unless a link would lead out of its repository or library."""
-    path = file_inside(home.absolute(row.source), os.path.join(home.absolute(row.path), SKILL_FILE))
+    path = file_inside(home.absolute(row.source), row.file)
     if not path:
         return None
     try:
@@ -47,7 +47,7 @@ def is_fresh(home: Home, row: Row) -> bool:
 
 def is_unchanged(home: Home, row: Row) -> bool:
     """Like `is_fresh`, without reading a whole library."""
-    stat = signature(os.path.join(home.base, row.path, SKILL_FILE))
+    stat = signature(os.path.join(home.base, row.source, row.file))
     if stat and stat == row.stat:
         return True
     return is_fresh(home, row)

@@ -1,4 +1,4 @@
-"""Keeping the index whole and true: building it, bringing it up to date, and replacing a ruined one."""
+"""Keeping the index whole and true: building it, and bringing it up to date."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -7,20 +7,17 @@ from typing import TypeVar
 
 from guard.core import database
 from guard.core.console import warn
-from guard.core.errors import UsageError
+from guard.library.index import opening, stand_in
 from guard.library.index.home import Home
-from guard.library.index.scan import Difference, Scan, open_tree
-from guard.library.index.store import ForeignError, Row, Store
+from guard.library.index.scan import Difference, Scan, open_tree, tree_around
+from guard.library.index.store import Row, Store
 from guard.library.records import Skill, Update
 from guard.library.states import REMOVED, STALE
 from guard.library.usage import Transition, Usage, UsageRecordsError
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.repo.snapshots.worktree import WorkTree
-from guard.skills.find import ROOT_SKILL_PARTS
 
 Value = TypeVar("Value")
 Scans = Callable[[Store], Iterable[Scan]]
-_ATTEMPTS = 3  # another process may replace the same ruined index under us
 
 
 class Indexer:
@@ -71,58 +68,51 @@ class Indexer:
             except database.OutOfReachError as error:
                 warn(f"{error}; using a temporary one")
                 self._memory = Store(database.connect(database.MEMORY, self._patience))
-        return on_whole_index(self._memory)
+        with database.diagnosed():
+            return on_whole_index(self._memory)
 
-    def update(self, scans: Scans | None = None) -> Update:
-        """Runs these scans or, by default and wherever there is no index yet, one of every source."""
-        return self.with_store(lambda store: self._update(store, scans))
+    def update(self) -> Update:
+        """Scans every source."""
+        path = self.home.index
+        if self._needs_stand_in():
+            path = stand_in.prepare(path)
+            warn(f"the index is read-only here, so {path} stands in for it")
+        update = opening.with_store(self.home, path, self._patience, self._update)
+        self._memory = None
+        return update
 
     def update_folders(self, source: str, folders: Iterable[str]) -> Update:
-        return self.update(lambda store: [Scan(store, source, open_tree(self.home, source), self.home.loader, folders)])
+        def scans(store: Store) -> Iterator[Scan]:
+            yield Scan(store, source, open_tree(self.home, source), self.home.loader, folders)
 
-    def update_in_repo(self, staged: Snapshot, folders: Collection[str], and_known: bool) -> Update:
-        """Git looks only where skills are or were, so a large repository with few skills stays quick."""
+        return self.with_store(lambda store: self._update(store, scans))
 
+    def update_in_repo(self, files: Snapshot, folders: Collection[str], and_known: bool) -> Update:
         def scans(store: Store) -> Iterator[Scan]:
             chosen = set(folders)
             if and_known:
                 chosen.update(store.seen(""))
-            paths = chosen - {""}
-            if "" in chosen:
-                paths.update(ROOT_SKILL_PARTS)
-            if self.home.repo and paths:
-                yield Scan(store, "", WorkTree(self.home.repo, sorted(paths), staged), self.home.loader, chosen)
+            if chosen:
+                yield Scan(store, "", tree_around(files, chosen), self.home.loader, chosen)
 
-        return self.update(scans)
+        return self.with_store(lambda store: self._update(store, scans))
 
     def with_store(self, work: Callable[[Store], Value]) -> Value:
-        """Does the work on the index as it is, or on an empty one in place of a ruined one."""
-        path = self.home.index
-        # A file that the user named is replaced only where our usage records beside it show that it was ours.
-        is_ours = not self.home.is_named or os.path.exists(self.home.usage)
-        stranger = UsageError(f"{path} is not a guard index; name another file, or remove it")
-        for _ in range(_ATTEMPTS):
-            try:
-                database.create_private(path)
-                with database.opened(path, self._patience, discard_if_damaged=is_ours) as db:
-                    return work(Store(db, is_named=self.home.is_named))
-            except ForeignError:
-                raise stranger from None
-            except database.DamagedError as error:
-                if not is_ours:
-                    raise stranger from None
-                trouble = str(error)
-                warn(f"rebuilding the index: {trouble}")
-            except database.OutOfReachError as error:
-                trouble = str(error)
-                if "locked" in trouble:
-                    break
-        raise database.OutOfReachError(f"cannot write the index {path}: {trouble}")
+        return opening.with_store(self.home, self.file(), self._patience, work)
 
-    def _update(self, store: Store, scans: Scans | None) -> Update:
-        store.db.execute("PRAGMA synchronous = OFF")  # after a power cut it is rebuilt
+    def file(self) -> str:
+        """The index or, where that cannot be written and `update` has made one, its stand-in."""
+        if self._needs_stand_in():
+            return stand_in.current(self.home.index) or self.home.index
+        return self.home.index
+
+    def _needs_stand_in(self) -> bool:
+        return not self.home.is_named and stand_in.is_read_only(self.home.index)
+
+    def _update(self, store: Store, scans: Scans | None = None) -> Update:
+        """Runs these scans or, by default and wherever there is no index yet, one of every source."""
         differences: list[Difference] = []
-        with database.writing(store.db):
+        with store.writing():
             is_new = not store.is_built()
             if is_new:
                 store.create()

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from guard.config.loader import Loader
@@ -11,6 +11,7 @@ from guard.config.model import Config
 from guard.core.console import warn, with_progress
 from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
+from guard.core.paths import join
 from guard.library.index.disk import UNSETTLED, revision_of, signature
 from guard.library.index.home import Home
 from guard.library.index.store import Row, Seen, Store
@@ -18,10 +19,10 @@ from guard.library.index.terms import Searchable
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.disk import Folder, OnDisk
-from guard.repo.snapshots.snapshot import join
+from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.worktree import WorkTree, work_tree
 from guard.skills.digests import digests
-from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
+from guard.skills.find import MAX_SIZE, ROOT_SKILL_PARTS, SKILL_FILE, Skills, base_name
 
 
 class Difference(NamedTuple):
@@ -33,8 +34,8 @@ class Difference(NamedTuple):
 class _Suspect(NamedTuple):
     """A skill that has to be read to tell whether it changed."""
 
-    entry: Entry
     path: str
+    file: str
     now: Seen
 
 
@@ -51,6 +52,17 @@ def open_tree(home: Home, source: str) -> OnDisk:
     return Folder(root)
 
 
+def tree_around(files: Snapshot, folders: set[str]) -> OnDisk:
+    """From git's index to the disk. Git looks only at these skills, so a large repository stays quick."""
+    if isinstance(files, OnDisk):
+        return files
+    assert files.repo
+    paths = folders - {""}
+    if "" in folders:
+        paths.update(ROOT_SKILL_PARTS)
+    return WorkTree(files.repo, sorted(paths), files)
+
+
 class Scan:
     """One source's skills, or with `folders` only those. Iterate for the differences."""
 
@@ -63,6 +75,7 @@ class Scan:
         self._store = store
         self._loader = loader
         self._folders = None if folders is None else sorted(folders)
+        self._signature = cache(lambda file: signature(f"{tree.root}/{file}"))
         tree.skips_unreadable = True
 
     @cached_property
@@ -77,12 +90,12 @@ class Scan:
 
     def __iter__(self) -> Iterator[Difference]:
         seen = self._seen()
-        stats = {path: signature(self._file_of(path)) for path in seen}  # while git is still listing the tree
+        stats = {path: self._signature(self._skill_file(path)) for path in seen}  # while git is still listing the tree
         if self._folders is None:
             self.stamp = self._stamp()
         if self._has_same_stamp() and all(stat and stat == seen[path].stat for path, stat in stats.items()):
             return
-        present = self._present(stats)
+        present = self._present()
         for path in seen:
             if path not in present:
                 yield Difference(self._row(path), None)
@@ -102,8 +115,8 @@ class Scan:
             return None
         return self._store.row(path)
 
-    def _file_of(self, path: str) -> str:
-        return f"{self.tree.root}/{path.removeprefix(self.source)}/{SKILL_FILE}"
+    def _skill_file(self, path: str) -> str:
+        return join(path.removeprefix(self.source).lstrip("/"), SKILL_FILE)
 
     def _stamp(self) -> str:
         if not isinstance(self.tree, WorkTree):
@@ -112,7 +125,7 @@ class Scan:
         for path, entry in self.tree.unstaged.items():
             stat = None
             if entry:
-                stat = signature(os.path.join(self.tree.root, path))
+                stat = self._signature(path)
                 if stat == UNSETTLED or not entry.is_file:
                     return ""
             digest.update(ascii((path, stat)).encode())
@@ -121,24 +134,30 @@ class Scan:
     def _has_same_stamp(self) -> bool:
         return bool(self._store and self.stamp and self.stamp == self._store.stamp(self.source))
 
-    def _present(self, stats: dict[str, str | None]) -> dict[str, _Suspect]:
+    def _present(self) -> dict[str, _Suspect]:
         chosen = self.skills.among(self._folders)
         present = {}
         for folder, (_, files) in digests(self.skills, chosen).items():
             path = join(self.source, folder)
-            file = self._file_of(path)
-            stat = stats.get(path) or signature(file)
-            if stat is None and not os.path.islink(file):
+            file = self._file_behind(chosen[folder])
+            stat = self._signature(file)
+            if stat is None and not os.path.islink(os.path.join(self.tree.root, file)):
                 self.stamp = ""  # outside a sparse checkout; it can appear without the listing changing
             else:
-                present[path] = _Suspect(chosen[folder], path, Seen(stat or UNSETTLED, files))
+                present[path] = _Suspect(path, file, Seen(stat or UNSETTLED, files))
         return present
 
-    def _read(self, entry: Entry) -> tuple[bytes | None, str]:
+    def _file_behind(self, entry: Entry) -> str:
+        """The system follows a real link. One that git wrote as text, as it does on Windows, is followed here."""
+        if entry.mode != LINK or os.path.islink(os.path.join(self.tree.root, entry.path)):
+            return entry.path
+        return (self.tree.follow(entry) or entry).path
+
+    def _read(self, file: str) -> tuple[bytes | None, str]:
         """The bytes, or why there are none."""
-        path = os.path.join(self.tree.root, entry.path)
-        if entry.mode == LINK or os.path.islink(path):
-            target = file_inside(self.tree.root, entry.path)
+        path = os.path.join(self.tree.root, file)
+        if os.path.islink(path):
+            target = file_inside(self.tree.root, file)
             if not target:
                 return None, "it links to no file of its library"
             path = target
@@ -148,15 +167,15 @@ class Scan:
             return None, reason(error)
 
     def _examine(self, suspect: _Suspect) -> Difference:
-        entry, path, now = suspect
+        path, file, now = suspect
         old = self._row(path)
         if old and len(old.source) < len(self.source):
             return Difference(old, old)  # it belongs to the wider of two sources that overlap
-        data, trouble = self._read(entry)
+        data, trouble = self._read(file)
         revision = revision_of(data)
         if old and old.revision == revision:
-            return Difference(old, old._replace(source=self.source, stat=now.stat, files=now.files))
+            return Difference(old, old._replace(source=self.source, file=file, stat=now.stat, files=now.files))
         from guard.library.index.describe import describe  # the YAML parser, which a search does without
 
         described, text = describe(data, base_name(path) or os.path.basename(self.tree.root), trouble)
-        return Difference(old, Row(path, self.source, now.stat, revision, now.files, *described), text)
+        return Difference(old, Row(path, self.source, file, now.stat, revision, now.files, *described), text)

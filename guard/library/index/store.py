@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from guard.core import database
@@ -11,13 +12,14 @@ from guard.library.states import ACTIVE, INDEXED
 from guard.library.usage import Revision
 
 _APPLICATION = 0x67756172  # "guar"
-_VERSION = 1  # also stands for what `terms` makes of a text
+_VERSION = 2  # also stands for what `terms` makes of a text
 # Marks belong to a word, as the vowel signs of Indic scripts do. The selectors that follow an emoji do not.
 _WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Co Mc Mn' separators '\ufe0e\ufe0f'"
 _SCHEMA = (
     """CREATE TABLE skills (
-        id INTEGER PRIMARY KEY, path BLOB UNIQUE, source BLOB, stat TEXT, revision TEXT, files TEXT, name TEXT,
-        state TEXT, problem TEXT, declared_name TEXT, description_digest TEXT, tools TEXT, description TEXT)""",
+        id INTEGER PRIMARY KEY, path BLOB UNIQUE, source BLOB, file BLOB, stat TEXT, revision TEXT, files TEXT,
+        name TEXT, state TEXT, problem TEXT, declared_name TEXT, description_digest TEXT, tools TEXT,
+        description TEXT)""",
     "CREATE INDEX skills_by_name ON skills (name)",
     "CREATE INDEX skills_on_disk ON skills (source, path, stat, files)",
     "CREATE INDEX skills_broken ON skills (path) WHERE state = 'REGISTERED'",
@@ -31,7 +33,7 @@ _SCHEMA = (
 )
 # bm25 gives no weight to a word that half of the rows hold, which in a library of three skills is nearly every word.
 # A few rows of ordinary length, made of a character that no query has, keep small libraries ranked sensibly.
-_FILLER_ROWS = 20
+FILLER_ROWS = 20
 _FILLER = "\ue000 "
 
 
@@ -46,6 +48,7 @@ class Identity(NamedTuple):
 class Row(NamedTuple):
     path: str  # of the skill's folder
     source: str  # the repository or registered folder that it lies in
+    file: str  # what was read, from the source: its SKILL.md, or what that links to
     stat: str
     revision: str
     files: str
@@ -85,8 +88,8 @@ _INSERT = f"INSERT INTO skills VALUES (NULL{', ?' * len(Row._fields)})"
 
 
 def to_row(values: Iterable[Any]) -> Row:
-    path, source, *rest = values
-    return Row(decode(path), decode(source), *rest)
+    path, source, file, *rest = values
+    return Row(decode(path), decode(source), decode(file), *rest)
 
 
 class Store:
@@ -110,11 +113,16 @@ class Store:
             raise database.DamagedError("it was not built by this version of guard")
         return True
 
+    def writing(self) -> AbstractContextManager[None]:
+        self.db.execute("PRAGMA synchronous = OFF")  # after a power cut it is rebuilt
+        self.db.execute("PRAGMA page_size = 16384")  # for a new file; most skills then fit in one page
+        return database.writing(self.db)
+
     def create(self) -> None:
         for statement in _SCHEMA:
             self.db.execute(statement)
-        for number in range(_FILLER_ROWS):
-            self._add_text(-1 - number, Searchable(_FILLER * 2, _FILLER * 30, "", _FILLER * 500))
+        for number in range(-FILLER_ROWS, 0):  # rising, or FTS5 starts a segment for each and later merges them all
+            self._add_text(number, Searchable(_FILLER * 2, _FILLER * 30, "", _FILLER * 500))
 
     def count(self) -> int:
         [(number,)] = self.db.execute("SELECT count(*) FROM skills")
@@ -167,17 +175,20 @@ class Store:
 
     def refresh(self, row: Row) -> None:
         """For a skill whose SKILL.md has the bytes that were indexed."""
-        query = "UPDATE skills SET source = ?, stat = ?, files = ? WHERE path = ?"
-        self.db.execute(query, [encode(row.source), row.stat, row.files, encode(row.path)])
+        query = "UPDATE skills SET source = ?, file = ?, stat = ?, files = ? WHERE path = ?"
+        self.db.execute(query, [encode(row.source), encode(row.file), row.stat, row.files, encode(row.path)])
 
     def add(self, row: Row, text: Searchable | None) -> None:
-        path, source, *rest = row
-        number = self.db.execute(_INSERT, [encode(path), encode(source), *rest]).lastrowid
+        path, source, file, *rest = row
+        number = self.db.execute(_INSERT, [encode(path), encode(source), encode(file), *rest]).lastrowid
         if text and number:
             self._add_text(number, text)
 
-    def _add_text(self, number: int, text: Searchable) -> None:
+    def add_summary(self, number: int, text: Searchable) -> None:
         self.db.execute("INSERT INTO head (rowid, name, summary) VALUES (?, ?, ?)", [number, text.name, text.summary])
+
+    def _add_text(self, number: int, text: Searchable) -> None:
+        self.add_summary(number, text)
         query = "INSERT INTO body (rowid, summary, lead, text) VALUES (?, ?, ?, ?)"
         self.db.execute(query, [number, f"{text.name} {text.summary}", text.lead, text.text])
 

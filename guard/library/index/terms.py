@@ -12,7 +12,8 @@ _UNSPACED = (
 _UNSPACED_LEAD_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed"
 # The tokenizer would leave a single letter, or a common word, of these.
 _SYMBOLS = {"c#": "csharp", "f#": "fsharp", "c++": "cpp", ".net": "dotnet"}
-_SYMBOL = r"(?i)\b[cf]#|\bc\+\+|(?<![a-z]{4})\.net\b"
+# It starts with a set of characters, which is what lets `re` skip ahead quickly.
+_SYMBOL = r"[cCfF.](?:(?<=\b[cCfF])#|(?<=\b[cC])\+\+|(?<=\.)(?<![a-zA-Z]{4}\.)(?i:net)\b)"
 _MAX_QUERY = 20_000  # characters
 _LEAD = 1200  # characters
 _MAX_WORDS = 64
