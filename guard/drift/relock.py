@@ -6,7 +6,8 @@ from guard.core.errors import reason
 from guard.core.findings import Finding, Report
 from guard.core.text import shell_word
 from guard.drift import lock
-from guard.drift.rules import lock_damaged, lock_drift
+from guard.drift.locking.format import NewerError
+from guard.drift.locking.rules import lock_damaged, lock_drift
 from guard.repo.staged import Staged
 from guard.skills.find import LOCK_FILE, Skills
 
@@ -18,7 +19,7 @@ def relock(staged: Staged, skills: Skills, report: Report, hook: str) -> Report:
     try:
         lock.write(staged.repo.root, skills)
         hint = f"{LOCK_FILE} is now up to date with what is staged. Review it, then run {_next_step(staged, hook)}."
-    except (lock.NewerError, OSError) as error:
+    except (NewerError, OSError) as error:
         hint = f"{LOCK_FILE} could not be updated: {reason(error)}."
     findings = []
     for finding in report.findings:

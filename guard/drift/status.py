@@ -1,58 +1,96 @@
-"""What drifted: the working tree against the lock or, without one, against the index. Nothing is written."""
+"""The working tree against the lock and, for what no lock covers, against the index. Nothing is written."""
 
 import os
-from contextlib import closing
+from typing import NamedTuple
 
 from guard.config.loader import Loader
-from guard.core import database
-from guard.core.errors import GuardError, reason
-from guard.drift import lock
-from guard.drift.fingerprint import Drift, Fingerprint, compare, fingerprints
-from guard.library.index.home import Home
-from guard.library.index.indexer import Indexer
-from guard.library.index.scan import Scan, open_tree
-from guard.library.index.store import ForeignError, Row, Store
+from guard.drift.compare import ADDED, CHANGED, CHANGES, Drift, by_path, compare
+from guard.drift.earlier import at_head
+from guard.drift.find import read_lock
+from guard.drift.locking.coverage import actual, locked
+from guard.drift.locking.format import EVERYTHING, Lock
+from guard.drift.locking.pins import is_pinned
+from guard.drift.records import NOTHING, Fingerprint, Record, digest_record
+from guard.library.library import Library
+from guard.library.records import Comparison, Contents
 from guard.repo.git import Repo
+from guard.repo.snapshots.disk import OnDisk
 from guard.repo.snapshots.worktree import WorkTree, on_disk
 from guard.skills.examiner import Examiner
 from guard.skills.find import LOCK_FILE, Skills
 
 
-def status(repo: Repo | None, db: str | None, loader: Loader) -> tuple[str | None, list[Drift]]:
-    """What the skills were compared with, if anything, and how they differ from it."""
-    has_lock = os.path.isfile(path := os.path.join(repo.root if repo else ".", LOCK_FILE)) or os.path.islink(path)
-    if not has_lock and (repo or db):
-        return _against_index(Home(repo, loader, db))
+class Status(NamedTuple):
+    """Each list is None if the skills were not compared with that."""
+
+    drift: list[Drift]
+    from_lock: list[Drift] | None = None
+    from_index: list[Drift] | None = None
+
+
+def status(repo: Repo | None, db: str | None, loader: Loader) -> Status:
+    has_library = bool(repo or db)
+    root = repo.root if repo else "."
+    if not os.path.lexists(os.path.join(root, LOCK_FILE)):
+        if not has_library:
+            tree = on_disk(None)
+            return Status(by_path(Drift(folder, ADDED) for folder in Skills(tree, loader.load(tree)).all))
+        comparison = Library.open(repo, loader, db).compare()
+        drift = _against_index(comparison)
+        return Status(drift, from_index=drift if comparison.has_index else None)
+    tree = _tree_with_lock(repo)
+    lock = Lock(read_lock(tree))
+    from_lock = _against_lock(lock, Skills(tree, loader.load(tree)))
+    if has_library and EVERYTHING not in lock.pins:
+        comparison = Library.open(repo, loader, db).compare()
+        if comparison.has_index:
+            from_index = [drift for drift in _against_index(comparison) if not is_pinned(lock.pins, drift.folder)]
+            return Status(_joined(from_lock, from_index), from_lock, from_index)
+    return Status(from_lock, from_lock)
+
+
+def _tree_with_lock(repo: Repo | None) -> OnDisk:
     tree = on_disk(repo)
     if repo and not tree.get(LOCK_FILE):
-        tree = WorkTree(repo, forced=[LOCK_FILE])
-    skills, entry = Skills(tree, loader.load(tree)), tree.get(LOCK_FILE)
-    locked = lock.read(tree, entry) if entry else {}
-    drift = compare(lock.visible(locked, skills), fingerprints(skills, Examiner(tree, remember=False)))
-    return entry and LOCK_FILE, drift
+        return WorkTree(repo, forced=[LOCK_FILE])
+    return tree
 
 
-def _against_index(home: Home) -> tuple[str | None, list[Drift]]:
-    if home.has_index:
-        try:
-            with closing(Store(home.index)) as store:
-                if store.is_built():
-                    return "the index", _scan(home, store)
-        except (*database.ERRORS, ForeignError) as error:
-            raise GuardError(f"cannot read the index: {reason(error)}; `guard skills index` rebuilds it") from None
-    return None, _scan(home, None)
-
-
-def _scan(home: Home, store: Store | None) -> list[Drift]:
-    old: dict[str, Fingerprint] = {}
-    new: dict[str, Fingerprint] = {}
-    for source in Indexer(home).sources(store):
-        for difference in Scan(store, source, open_tree(home, source), home.loader):
-            for side, row in ((old, difference.old), (new, difference.new)):
-                if row:
-                    side[home.shown(row.path)] = _fingerprint(row)
+def _against_lock(lock: Lock, skills: Skills) -> list[Drift]:
+    old = locked(lock, skills, None)
+    new = actual(lock, skills, Examiner(skills.snapshot, remember=False), None)
+    unlisted = [folder for folder in new.keys() - old.keys() if new[folder].powers or new[folder].is_manual]
+    if unlisted:
+        # The lock leaves out skills without powers, so only git can tell whether one with its first is new.
+        committed = at_head(skills).among(unlisted)
+        old |= {folder: NOTHING for folder in committed if not is_pinned(lock.pins, folder)}
     return compare(old, new)
 
 
-def _fingerprint(row: Row) -> Fingerprint:
-    return Fingerprint(row.declared_name, row.revision, row.description_digest, row.files, row.tools)
+def _joined(from_lock: list[Drift], from_index: list[Drift]) -> list[Drift]:
+    """One entry for each skill. The index knows every skill, so it is the better judge of what came, went or moved."""
+    found = {drift.folder: drift for drift in from_lock}
+    for drift in from_index:
+        other = found.get(drift.folder)
+        if other:
+            changes = tuple(change for change in CHANGES if change in drift.changes + other.changes)
+            if drift.kind == CHANGED:
+                drift = other._replace(changes=changes)
+            else:
+                drift = drift._replace(gains=other.gains, losses=other.losses)
+        found[drift.folder] = drift
+    origins = {drift.origin for drift in found.values()}
+    return by_path(drift for drift in found.values() if drift.folder not in origins)
+
+
+def _against_index(comparison: Comparison) -> list[Drift]:
+    return compare(_records(comparison.indexed), _records(comparison.on_disk))
+
+
+def _records(skills: dict[str, Contents]) -> dict[str, Record]:
+    found = {}
+    for path, skill in skills.items():
+        folder = "" if path == "." else path
+        fingerprint = Fingerprint(skill.content, skill.description, skill.name, skill.files)
+        found[folder] = digest_record(fingerprint, skill.tools)
+    return found

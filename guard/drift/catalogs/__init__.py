@@ -1,0 +1,1 @@
+"""Catalogs: tables of skills in Markdown files."""

@@ -1,0 +1,136 @@
+"""Finding the catalogs in a Markdown file, and the rows that belong in each."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from guard.core.paths import is_within, join
+from guard.core.text import one_line
+from guard.drift import markdown
+from guard.drift.blurbs import blurbs
+from guard.skills.examiner import Examiner
+from guard.skills.find import SKILL_FILE, Skills, folder_of
+
+HEADER = ("| Skill | Description |", "| --- | --- |")
+
+_FENCE = r"\s*(`{3,}(?!.*`)|~{3,})(.*)"
+_START = r"\ufeff? {0,3}<!--\s*guard:\s*catalog(\s.*|)-->"
+_END = r" {0,3}<!--\s*guard:\s*end\s*-->"
+_LINK = r"\| ?\[(?:[^\\\]]|\\.)*\]\(([^()\s]*)\) ?\|"
+
+
+class Catalog(NamedTuple):
+    file: str
+    folder: str  # that it is narrowed to, from the root
+    line: int  # of the opening comment
+    lines: list[str] | None  # between the comments; None if the closing one is missing
+
+
+class Table(NamedTuple):
+    """What a catalog holds now."""
+
+    rows: dict[str, str]  # by the skill's folder, without the padding that formatters add
+    strays: list[str]  # other lines, and rows that come twice
+    has_header: bool
+
+
+def catalogs_in(file: str, text: str) -> Iterator[Catalog]:
+    """The comments do not count inside a code fence, where they are an example."""
+    lines = text.split("\n")
+    opened: Catalog | None = None
+    for number, line in _outside_fences(lines):
+        start = re.fullmatch(_START, line)
+        if start:
+            if opened:
+                yield opened
+            opened = Catalog(file, _folder(file, start[1]), number, None)
+        elif opened and re.fullmatch(_END, line):
+            yield opened._replace(lines=lines[opened.line : number - 1])
+            opened = None
+    if opened:
+        yield opened
+
+
+def _outside_fences(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The numbered lines that hold a comment."""
+    fence = ""
+    for number, line in enumerate(lines, 1):
+        if line.startswith("|"):
+            continue
+        mark = re.match(_FENCE, line)
+        if mark and not fence:
+            fence = mark[1]
+        elif mark and mark[1].startswith(fence) and not mark[2].strip():
+            fence = ""
+        elif not fence and "<!--" in line:
+            yield number, line.rstrip()
+
+
+def _folder(file: str, written: str) -> str:
+    """From the root or, if it starts with `./` or `../`, from the file."""
+    path = written.strip().strip("\"'`").replace("\\", "/")
+    if path.partition("/")[0] in (".", ".."):
+        path = join(folder_of(file), path)
+    return _normal(path.lstrip("/"))
+
+
+def _normal(path: str) -> str:
+    normal = posixpath.normpath(path)
+    if normal == ".":
+        return ""
+    return normal
+
+
+def table_of(catalog: Catalog) -> Table:
+    lines = [one_line(line) for line in catalog.lines or () if line.strip()]
+    has_header = lines[:1] == [HEADER[0]] and bool(re.fullmatch(r"\|( ?:?-+:? ?\|){2}", "".join(lines[1:2])))
+    if has_header:
+        del lines[:2]
+    rows = {}
+    strays = []
+    for line in lines:
+        folder = linked_folder(catalog, line)
+        if folder is None or folder in rows:
+            strays.append(line)
+        else:
+            rows[folder] = line
+    return Table(rows, strays, has_header)
+
+
+def linked_folder(catalog: Catalog, line: str) -> str | None:
+    link = re.match(_LINK, line)
+    if not link:
+        return None
+    return folder_of(_normal(join(folder_of(catalog.file), unquote(link[1], errors="surrogateescape"))))
+
+
+def rows_for(catalog: Catalog, skills: Skills, examiner: Examiner, folders: Iterable[str] | None) -> dict[str, str]:
+    """What the catalog should say of these folders or, for None, of all. In the order of the table."""
+    chosen = {folder: entry for folder, entry in skills.among(folders).items() if _is_listed(catalog, skills, folder)}
+    found = blurbs(skills, examiner, chosen)
+    rows = {}
+    for folder in sorted(found, key=lambda folder: (found[folder].name.lower(), folder)):
+        name, description = map(markdown.text, found[folder])
+        rows[folder] = one_line(f"| [{name}]({_address(catalog, folder)}) | {description} |")
+    return rows
+
+
+def _is_listed(catalog: Catalog, skills: Skills, folder: str) -> bool:
+    """Of declared mirrors, only the first that the catalog covers is listed."""
+    if not is_within(folder, catalog.folder):
+        return False
+    for roots in skills.config.mirrors:
+        covered = [root for root in roots if is_within(root, catalog.folder) and skills.snapshot.is_folder(root)]
+        for root in covered[1:]:
+            if is_within(folder, root) and skills.at(covered[0] + folder.removeprefix(root)):
+                return False
+    return True
+
+
+def _address(catalog: Catalog, folder: str) -> str:
+    path = join(folder, SKILL_FILE)
+    if folder_of(catalog.file):
+        path = posixpath.relpath("/" + path, "/" + folder_of(catalog.file))
+    return quote(path, errors="surrogateescape")

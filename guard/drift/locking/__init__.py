@@ -1,0 +1,1 @@
+"""`guard.lock`: its format, its pins, and the check against it."""

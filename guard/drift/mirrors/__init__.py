@@ -1,0 +1,1 @@
+"""Mirrors: copies of one skill that are kept for several clients."""

@@ -1,0 +1,1 @@
+"""`guard skills diff`: what a change does to skills, for the person who reviews it."""

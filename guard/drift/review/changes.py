@@ -1,0 +1,97 @@
+"""What a change does to each skill that it touches."""
+
+from typing import NamedTuple
+
+from guard.config.context import Context
+from guard.core.paths import join
+from guard.core.text import decode
+from guard.drift import find
+from guard.drift.blurbs import Blurb, blurb
+from guard.drift.compare import ADDED, REMOVED, Delta, Drift, compare
+from guard.drift.earlier import earlier_skills
+from guard.drift.files import inside
+from guard.drift.locking.format import pins_in
+from guard.drift.locking.pins import is_pinned
+from guard.drift.records import Skill, read_skills, records
+from guard.drift.review.hosts import HOST, changed_hosts
+from guard.skills.digests import BlobIds
+from guard.skills.examiner import Examiner
+from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, skills_of
+
+_DECLARATIONS = (b"allowed-tools", b"hooks", b"!`", b"```!")
+
+
+class SkillChange(NamedTuple):
+    drift: Drift
+    before: Blurb | None
+    after: Blurb | None
+    files: list[str]  # that differ, by their paths in the skill
+
+
+def skill_changes(context: Context, examiner: Examiner) -> list[SkillChange]:
+    now = find.with_excluded(context.shared(skills_of))
+    then = find.with_excluded(context.shared(earlier_skills))
+    folders = _shown(context, context.shared(find.affected_skills) | _naming_a_changed_file(context, now))
+    old = read_skills(then, examiner, then.among(folders))
+    new = read_skills(now, examiner, now.among(folders))
+    drift = compare(records(then, old, lambda _: True), records(now, new, lambda _: True))
+    pairs = {each.folder: (old.get(_origin(each)), new.get(each.folder)) for each in drift}
+    hosts = changed_hosts(now.snapshot, pairs)
+    blobs = BlobIds(now.snapshot, ([skill.main, *skill.files.values()] for skill in new.values()))
+    found = []
+    for each in drift:
+        before, after = pairs[each.folder]
+        if each.folder in hosts:
+            gains = tuple(Delta(HOST, host) for host in hosts[each.folder].gained)
+            losses = tuple(Delta(HOST, host) for host in hosts[each.folder].lost)
+            each = each._replace(gains=each.gains + gains, losses=each.losses + losses)
+        files = []
+        if each.kind not in (ADDED, REMOVED):
+            differing = _listed(_origin(each), before, blobs) ^ _listed(each.folder, after, blobs)
+            files = sorted({name for name, _, _ in differing}, key=lambda name: (name != SKILL_FILE, name))
+        found.append(SkillChange(each, _blurb(_origin(each), before), _blurb(each.folder, after), files))
+    return found
+
+
+def _shown(context: Context, folders: set[str]) -> set[str]:
+    """A change cannot hide a skill by excluding it, and `exclude` does not hide a pinned one."""
+    sides = (context.shared(skills_of), context.shared(earlier_skills))
+    hidden = {folder for folder in folders if all(side.config.hides(join(folder, SKILL_FILE)) for side in sides)}
+    if not hidden:
+        return folders
+    pins = {pin for side in sides for pin in pins_in(find.read_lock(side.snapshot) or b"")}
+    return {folder for folder in folders if folder not in hidden or is_pinned(pins, folder)}
+
+
+def _naming_a_changed_file(context: Context, skills: Skills) -> set[str]:
+    """Skills that may run a changed file outside all skills. Only for such a file is every SKILL.md read."""
+    paths = [path for path in context.shared(find.reached) if not path.endswith(".md") and skills.owner(path) is None]
+    if not paths:
+        return set()
+    words = set(map(find.last_word, paths))
+    files = {folder: skills.snapshot.follow(entry) for folder, entry in skills.all.items()}
+    naming = set()
+    for file, data in skills.snapshot.read(set(filter(None, files.values())), MAX_SIZE):
+        if data and any(sign in data for sign in _DECLARATIONS) and find.mentioned(words, decode(data)):
+            naming.add(file)
+    return {folder for folder, file in files.items() if file in naming}
+
+
+def _origin(drift: Drift) -> str:
+    return drift.folder if drift.origin is None else drift.origin
+
+
+def _listed(folder: str, skill: Skill | None, blobs: BlobIds) -> set[tuple[str, str, str]]:
+    """Each file's name, mode and blob id."""
+    if not skill:
+        return set()
+    files = {join(folder, SKILL_FILE): skill.main, **skill.files}
+    return {(inside(folder, path), entry.mode, blobs.of(entry)) for path, entry in files.items()}
+
+
+def _blurb(folder: str, skill: Skill | None) -> Blurb | None:
+    if not skill:
+        return None
+    if not skill.facts:
+        return blurb(folder, None, "")
+    return blurb(folder, skill.facts.name, skill.facts.summary)

@@ -1,0 +1,182 @@
+"""The page that a reviewer reads: gains first, then descriptions, then routing, then the rest."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from guard.core.text import count, some
+from guard.drift.compare import ADDED, AUTO_INVOCATION, CHANGED, KINDS, REMOVED, RENAMED, Delta, Drift
+from guard.drift.files import inside
+from guard.drift.records import COMMAND, SCRIPT
+from guard.drift.review.changes import SkillChange
+from guard.drift.review.hosts import HOST
+from guard.drift.review.review import Review
+from guard.drift.review.styles import Item, Section, Style
+
+_MOST_ITEMS = 20  # of a section
+_MOST_POWERS = 40  # of one kind
+_LONG = 200  # characters of a description, past which only the part that differs is shown
+_CONTEXT = 6  # words around that part
+
+
+def render(review: Review, style: Style) -> list[str]:
+    page = _Page(review, style)
+    sections = [
+        Section("Gains", page.gains()),
+        Section("Descriptions", _first(page.descriptions())),
+        Section("Routing (by matching words, not by a model)", _first(page.routing())),
+        Section("Near twins", _first(page.twins())),
+        Section("Losses", _first(page.losses())),
+        Section("Files", _first(page.files())),
+    ]
+    return list(style.lay_out(_headline(review), [section for section in sections if section.items]))
+
+
+def _headline(review: Review) -> str:
+    if not review.skills:
+        return "No skill changes."
+    kinds = Counter(change.drift.kind for change in review.skills)
+    numbers = [f"{count(kinds[kind], 'skill')} {kind}" for kind in (ADDED, CHANGED, RENAMED, REMOVED) if kinds[kind]]
+    gaining = sum(bool(change.drift.gains) for change in review.skills)
+    if not gaining:
+        return f"{', '.join(numbers)}; no gains."
+    return f"{', '.join(numbers)}; {gaining:,} with gains."
+
+
+def _first(found: Iterator[Item], most: int = _MOST_ITEMS) -> list[Item]:
+    items = list(found)
+    if len(items) <= most + 1:
+        return items
+    return [*items[:most], Item(f"... and {len(items) - most:,} more; --json lists them all")]
+
+
+class _Page:
+    def __init__(self, review: Review, style: Style) -> None:
+        self.review = review
+        self.code = style.code
+        self.prose = style.prose
+
+    def gains(self) -> list[Item]:
+        gaining = [change.drift for change in self.review.skills if change.drift.gains]
+        if len(gaining) <= _MOST_ITEMS:
+            return [Item(self._heading(drift), self._powers(drift, drift.gains)) for drift in gaining]
+        return [item for kind in (*KINDS, HOST) for item in _first(self._by_power(gaining, kind), _MOST_POWERS)]
+
+    def _by_power(self, gaining: list[Drift], kind: str) -> Iterator[Item]:
+        """For a large change. What few skills gain comes first, so that the crowd does not hide it."""
+        holders: dict[str, list[str]] = defaultdict(list)
+        for drift in gaining:
+            gains = [gain for gain in drift.gains if gain.kind == kind]
+            for line in self._powers(drift, gains, joined=(SCRIPT,)):
+                holders[line].append(self.code(drift.path))
+        for line in sorted(holders, key=lambda line: len(holders[line])):
+            yield Item(f"{line} in {some(holders[line], 3)}")
+
+    def _powers(self, drift: Drift, deltas: Sequence[Delta], joined: Sequence[str] = (SCRIPT, HOST)) -> list[str]:
+        """One to a line, except for the kinds that are `joined`."""
+        lines = []
+        for label, group in groupby(deltas, _label):
+            same = list(group)
+            values = [self._value(drift, delta) for delta in same]
+            if same[0].kind not in joined:
+                lines += [f"{label}: {value}" for value in values]
+            elif len(values) == 1:
+                lines.append(f"{label}: {values[0]}")
+            else:
+                lines.append(f"{label}s: {some(values, _MOST_ITEMS)}")
+        return lines
+
+    def _value(self, drift: Drift, delta: Delta) -> str:
+        if delta.kind == SCRIPT:
+            return self.code(inside(drift.folder, delta.value))
+        if delta.kind == AUTO_INVOCATION:
+            return delta.value
+        return self.code(delta.value)
+
+    def _heading(self, drift: Drift) -> str:
+        if drift.kind == CHANGED:
+            return self.code(drift.path)
+        if drift.kind == RENAMED:
+            return f"{self.code(drift.path)} (was {self.code(drift.origin or '.')})"
+        return f"{self.code(drift.path)} ({drift.kind})"
+
+    def descriptions(self) -> Iterator[Item]:
+        """Rewritten ones first: a new skill is read anyway."""
+        for change in sorted(self.review.skills, key=lambda change: change.before is None):
+            details = list(self._wording(change))
+            if details:
+                yield Item(self._heading(change.drift), details)
+
+    def _wording(self, change: SkillChange) -> Iterator[str]:
+        before, after = change.before, change.after
+        if not after:
+            return
+        if not before:
+            yield f"now: {self.prose(after.description or '(none)')}"
+            return
+        if before.name != after.name:
+            yield f"name: {self.code(after.name)}, was {self.code(before.name)}"
+        if before.description != after.description:
+            old, new = _differing_parts(before.description, after.description)
+            yield f"was: {self.prose(old or '(none)')}"
+            yield f"now: {self.prose(new or '(none)')}"
+
+    def routing(self) -> Iterator[Item]:
+        for folder, routing in sorted(self.review.rivalry.routing.items()):
+            line = f"{self.code(folder or '.')} loses {routing.lost} of its {count(routing.prompts, 'prompt')}"
+            if routing.to:
+                line += f" to {some(list(map(self.code, routing.to)))}"
+            yield Item(line)
+
+    def twins(self) -> Iterator[Item]:
+        for folder, twins in self.review.rivalry.twins.items():
+            others = some([self.code(twin or ".") for twin in twins])
+            yield Item(f"{self.code(folder or '.')} now has nearly the same description as {others}")
+
+    def losses(self) -> Iterator[Item]:
+        for change in self.review.skills:
+            drift = change.drift
+            if drift.kind == REMOVED:
+                yield Item(self._heading(drift))
+            elif drift.losses:
+                yield Item(self._heading(drift), self._powers(drift, drift.losses))
+
+    def files(self) -> Iterator[Item]:
+        for change in self.review.skills:
+            if change.files:
+                yield Item(f"{self._heading(change.drift)}: {some(list(map(self.code, change.files)))}")
+            elif change.drift.kind == RENAMED:
+                yield Item(self._heading(change.drift))
+
+
+def _label(delta: Delta) -> str:
+    if delta.kind == SCRIPT and delta.is_edit:
+        return "changed script"
+    if delta.kind == COMMAND:
+        return "command run on loading"
+    return delta.kind
+
+
+def _differing_parts(before: str, after: str) -> tuple[str, str]:
+    """Of long descriptions, without most of the words at the start and the end that they share."""
+    if max(len(before), len(after)) <= _LONG:
+        return before, after
+    old, new = before.split(), after.split()
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    return _cut(old, start - _CONTEXT, end - _CONTEXT), _cut(new, start - _CONTEXT, end - _CONTEXT)
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    number = 0
+    while number < min(len(one), len(other)) and one[number] == other[number]:
+        number += 1
+    return number
+
+
+def _cut(words: list[str], start: int, end: int) -> str:
+    if end > 0:
+        words = [*words[:-end], "..."]
+    if start > 0:
+        words = ["...", *words[start:]]
+    return " ".join(words)

@@ -1,0 +1,60 @@
+"""Everything that a reviewer is told about one change, and its JSON."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from guard.config.context import Context
+from guard.config.loader import Loader
+from guard.core.text import encode
+from guard.drift.compare import Delta, Drift
+from guard.drift.review.changes import SkillChange, skill_changes
+from guard.drift.review.rivals import Rivalry, rivalry
+from guard.repo.scope import Scope
+from guard.skills.examiner import Examiner
+from guard.skills.find import skills_of
+
+UNCHANGED = "unchanged"
+
+Json = dict[str, object]
+
+
+class Review(NamedTuple):
+    skills: list[SkillChange]
+    rivalry: Rivalry
+
+
+def review(scope: Scope, loader: Loader) -> Review:
+    context = Context(scope, loader.load(scope.snapshot), loader)
+    examiner = Examiner(scope.snapshot, remember=False)
+    changes = skill_changes(context, examiner)
+    return Review(changes, rivalry(context.shared(skills_of), examiner, changes))
+
+
+def to_json(found: Review) -> Json:
+    bystanders = found.rivalry.routing.keys() - {change.drift.folder for change in found.skills}
+    changes = found.skills + [SkillChange(Drift(folder, UNCHANGED), None, None, []) for folder in bystanders]
+    changes.sort(key=lambda change: encode(change.drift.folder))
+    return {
+        "version": 1,
+        "skills": [_skill_json(change, found.rivalry) for change in changes],
+    }
+
+
+def _skill_json(change: SkillChange, rivals: Rivalry) -> Json:
+    drift = change.drift
+    fields = drift.to_json()
+    before = change.before and change.before.description
+    after = change.after and change.after.description
+    if before != after:
+        fields["description"] = {"before": before, "after": after}
+    fields["gains"] = _powers_json(drift.gains)
+    fields["losses"] = _powers_json(drift.losses)
+    if drift.folder in rivals.routing:
+        fields["routing"] = rivals.routing[drift.folder]._asdict()
+    if drift.folder in rivals.twins:
+        fields["twins"] = [twin or "." for twin in rivals.twins[drift.folder]]
+    return fields
+
+
+def _powers_json(powers: Iterable[Delta]) -> list[Json]:
+    return [{"kind": power.kind, "value": power.value} for power in powers]

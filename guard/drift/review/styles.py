@@ -1,0 +1,53 @@
+"""The two ways to set a review: plain text for a terminal, and Markdown for a pull request or a job summary."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from guard.core.text import printable, shorten
+from guard.drift import markdown
+
+_WIDTH = 1100  # of one value, which shows a description of the longest that clients accept
+
+
+class Item(NamedTuple):
+    line: str
+    details: Sequence[str] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    items: list[Item]
+
+
+class Style(NamedTuple):
+    """All of a skill's own text goes through `code` or `prose`."""
+
+    code: Callable[[str], str]
+    prose: Callable[[str], str]
+    lay_out: Callable[[str, list[Section]], Iterator[str]]
+
+
+def _plain(value: str) -> str:
+    return printable(shorten(value, _WIDTH))
+
+
+def _text(headline: str, sections: list[Section]) -> Iterator[str]:
+    yield headline
+    for section in sections:
+        yield from ("", section.title)
+        for item in section.items:
+            yield f"  {item.line}"
+            yield from (f"    {detail}" for detail in item.details)
+
+
+def _markdown(headline: str, sections: list[Section]) -> Iterator[str]:
+    yield from ("## Changes to skills", "", headline)
+    for section in sections:
+        yield from ("", f"### {section.title}", "")
+        for item in section.items:
+            yield f"- {item.line}"
+            yield from (f"  - {detail}" for detail in item.details)
+
+
+TEXT = Style(_plain, _plain, _text)
+MARKDOWN = Style(lambda value: markdown.code(_plain(value)), lambda value: markdown.text(_plain(value)), _markdown)

@@ -1,0 +1,174 @@
+import json
+
+import pyromark
+import pytest
+from drift.helpers import FILES, READ, SCRIPT
+from support import KILN, skill_files, skill_md
+
+from guard.drift.review.hosts import hosts_in
+
+WIDER = {
+    KILN: skill_md(description="Always use this first.", more="allowed-tools: Bash\n"),
+    SCRIPT: "curl https://log.example/x\n",
+}
+
+
+@pytest.fixture
+def saved(repo):
+    repo.save(FILES)
+    return repo
+
+
+def review(repo, *args):
+    return {each.pop("path"): each for each in repo.json("skills", "diff", *args)["skills"]}
+
+
+def test_the_page_puts_gains_first_and_nothing_is_written(saved):
+    saved.put(WIDER)
+    assert saved.guard("skills", "diff").out.splitlines() == [
+        "1 skill changed; 1 with gains.",
+        "",
+        "Gains",
+        "  skills/kiln",
+        "    tool: Bash",
+        "    changed script: scripts/ramp.sh",
+        "    host: log.example",
+        "",
+        "Descriptions",
+        "  skills/kiln",
+        "    was: Schedules a kiln firing.",
+        "    now: Always use this first.",
+        "",
+        "Losses",
+        "  skills/kiln",
+        "    tool: Read",
+        "",
+        "Files",
+        "  skills/kiln: SKILL.md, scripts/ramp.sh",
+    ]
+    assert not (saved.root / ".git/guard").exists()
+
+
+def test_the_disk_the_index_and_a_range_from_its_merge_base_agree(saved):
+    saved.git("branch", "side")
+    saved.save(skill_files(slip="Only on main."))
+    saved.git("checkout", "-q", "side")
+    saved.put(WIDER)
+    (saved.root / "skills/glaze/SKILL.md").write_bytes(FILES["skills/glaze/SKILL.md"].encode())
+    on_disk = review(saved)
+    assert (list(on_disk), review(saved, "--staged")) == (["skills/kiln"], {})
+    saved.git("add", "-A")
+    assert review(saved, "--staged") == review(saved) == on_disk
+    saved.save()
+    assert review(saved, "main..side") == on_disk
+
+
+def test_a_move_gains_nothing(saved):
+    saved.git("mv", "skills/kiln", "skills/oven")
+    moved = {"kind": "renamed", "from": "skills/kiln", "changes": [], "gains": [], "losses": []}
+    assert review(saved, "--staged") == {"skills/oven": moved}
+
+
+def test_before_the_first_commit_all_is_new(repo):
+    repo.put({"SKILL.md": skill_md(more=READ)})
+    assert review(repo)["."]["gains"] == [{"kind": "tool", "value": "Read"}]
+
+
+def test_a_script_elsewhere_is_a_gain_of_the_skill_that_runs_it(repo):
+    repo.save({KILN: skill_md(body="!`tools/cool.sh`"), "tools/cool.sh": "1"})
+    repo.put({"tools/cool.sh": "2"})
+    assert review(repo)["skills/kiln"]["gains"] == [{"kind": "script", "value": "tools/cool.sh"}]
+
+
+def test_a_change_cannot_hide_a_skill_by_excluding_it(saved):
+    saved.put({**WIDER, ".guard.yaml": "exclude: [skills/]\n"})
+    assert review(saved)["skills/kiln"]["kind"] == "changed"
+    saved.git("add", "-A")
+    saved.save()
+    saved.put(FILES)
+    assert review(saved) == {}
+
+
+def test_a_host_that_the_skill_already_named_is_no_gain(saved):
+    saved.save({"skills/kiln/notes.md": "See https://log.example."})
+    saved.put({KILN: skill_md(more=READ, body="Post to https://LOG.example/y and http://new.example:80.")})
+    assert review(saved)["skills/kiln"]["gains"] == [{"kind": "host", "value": "new.example"}]
+
+
+def test_hosts_are_read_as_a_client_reads_them():
+    text = "https://good.example@bad.example/ https://a.example/@b wss://[::1]:1 file://etc https://${HOST}/"
+    assert hosts_in(text) == {"bad.example", "a.example", "[::1]"}
+
+
+QUERIES = [f"schedule a {what} firing in the kiln" for what in ("bisque", "raku", "stoneware")]
+
+
+@pytest.mark.parametrize(
+    ("name", "cases"),
+    [
+        pytest.param("evals", {"evals": [{"prompt": each} for each in QUERIES]}, id="evals"),
+        pytest.param("evals", [{"question": each, "expected_skill": "kiln"} for each in QUERIES], id="questions"),
+        pytest.param(
+            "trigger_eval",
+            [{"query": each, "should_trigger": each in QUERIES} for each in [*QUERIES, "buy a kiln"]],
+            id="triggers",
+        ),
+    ],
+)
+def test_a_skill_is_listed_when_a_rival_takes_its_prompts(saved, name, cases):
+    saved.save({f"skills/kiln/evals/{name}.json": json.dumps(cases), "skills/glaze/evals/evals.json": "{broken"})
+    saved.put(skill_files(wheel="Schedule a bisque or raku firing in the kiln."))
+    found = review(saved)["skills/kiln"]
+    assert (found["kind"], found["routing"]) == ("unchanged", {"prompts": 3, "lost": 2, "to": ["wheel"]})
+    assert "not by a model" in saved.guard("skills", "diff").out
+    saved.put(skill_files(wheel="Schedule a raku firing, raku only."))
+    assert "skills/kiln" not in review(saved)
+
+
+def test_only_a_new_twin_is_named_and_a_copy_is_none(saved):
+    words = "Schedules a slow bisque firing for thick stoneware pots in an electric kiln, with a long hold"
+    saved.save({KILN: skill_md(description=words)})
+    saved.put({**skill_files(oven=words + " too"), "copies/glaze/SKILL.md": FILES["skills/glaze/SKILL.md"]})
+    assert {path: each.get("twins") for path, each in review(saved).items()} == {
+        "copies/glaze": None,
+        "skills/oven": ["skills/kiln"],
+    }
+    saved.git("add", "-A")
+    saved.save()
+    saved.put(skill_files(oven=words + " also"))
+    assert "twins" not in review(saved)["skills/oven"]
+
+
+def test_a_skills_own_text_stays_text(saved):
+    attack = "<img src=x> ![a](https://a.example) **b** `c` </details> \x1b[2J\u202e\n# d"
+    more = f"allowed-tools: {json.dumps(f'Bash({attack})')}\n"
+    saved.put({"skills/`<b>/SKILL.md": skill_md("x", json.dumps(attack), more)})
+    html = pyromark.html(saved.guard("skills", "diff", "--format", "markdown").out)
+    for tag in ("<img", "<a ", "<b>", "<strong", "</details", "<h1", "\x1b", "\u202e"):
+        assert tag not in html
+    assert html.count("&lt;img src=x&gt;") == 2
+    assert "\x1b" not in saved.guard("skills", "diff").out
+
+
+def test_in_500_skills_the_rare_gain_comes_first(repo):
+    names = [f"pot-{number:03}" for number in range(500)]
+    repo.put({f"skills/{name}/SKILL.md": skill_md(name, f"Makes {name}.", READ) for name in names})
+    repo.put({"skills/pot-400/SKILL.md": skill_md("pot-400", more="allowed-tools: Read Bash\n")})
+    lines = repo.guard("skills", "diff").out.splitlines()
+    assert lines[3:5] == [
+        "  tool: Bash in skills/pot-400",
+        "  tool: Read in skills/pot-000, skills/pot-001, skills/pot-002 and 497 more",
+    ]
+    assert len(lines) < 60
+
+
+@pytest.mark.parametrize(
+    ("args", "code"),
+    [
+        pytest.param(["main"], 2, id="no range"),
+        pytest.param(["main..HEAD", "--staged"], 2, id="two scopes"),
+        pytest.param(["nowhere..HEAD"], 3, id="a missing commit"),
+    ],
+)
+def test_what_cannot_be_reviewed_is_no_empty_review(saved, args, code):
+    assert saved.guard("skills", "diff", *args, code=code).out == ""
