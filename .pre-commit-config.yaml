@@ -10,10 +10,3 @@ repos:
         pass_filenames: false
         verbose: true
         stages: [pre-commit, pre-merge-commit, pre-push]
-      - id: guard-reindex
-        name: guard reindex
-        entry: guard hook post-checkout
-        language: system
-        always_run: true
-        pass_filenames: false
-        stages: [post-checkout, post-merge, post-rewrite]

@@ -3,7 +3,7 @@
 - &check
   id: guard
   name: guard
-  description: Checks skills, scratch and plans in one process.
+  description: Checks skills, scratch, plans and plugins in one process.
   entry: guard hook runner
   language: python
   always_run: true
@@ -31,9 +31,16 @@
   entry: guard hook runner --only plans
 
 - <<: *check
+  id: guard-plugins
+  name: guard plugins
+  description: Checks plugin manifests, subagents and commands.
+  entry: guard hook runner --only plugins
+
+# `guard init` reindexes through plain hooks instead: a runner fails a checkout of a branch that lacks its config.
+- <<: *check
   id: guard-reindex
   name: guard reindex
-  description: Keeps the skill index current after a checkout, merge or rebase. Never fails.
+  description: Keeps the skill index current after a checkout, merge or rebase.
   entry: guard hook post-checkout
   verbose: false
   stages: [post-checkout, post-merge, post-rewrite]

@@ -1,6 +1,7 @@
-"""`guard init`, `install` and `uninstall`."""
+"""`guard init`, `doctor`, `install` and `uninstall`."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,44 +9,71 @@ from guard.cli import json_option
 from guard.core.console import say, write_json
 from guard.repo.git import Repo
 
+if TYPE_CHECKING:
+    from guard.setup.init import SetUp
 
-def _tell(lines: Iterable[str], as_json: bool) -> None:
+_write_option = click.option("--write", is_flag=True, help="Make the edits that this takes in files of yours.")
+
+
+def _set_up(command: str, write: bool) -> "SetUp":
+    repo = Repo.require(command)
+    from guard.setup.init import SetUp
+
+    return SetUp(repo, write)
+
+
+def _tell(set_up: "SetUp", steps: Iterable[str], as_json: bool) -> int:
     if as_json:
-        write_json({"version": 1, "steps": list(lines)})
-    for line in () if as_json else lines:
-        say(line)
+        write_json({"version": 1, "steps": list(steps)})
+    else:
+        for step in steps:
+            say(step)
+    return 0 if set_up.is_done else 1
 
 
 @click.command()
+@_write_option
+@click.option("--agents", is_flag=True, help="Also have Claude Code and Codex check what they edit.")
 @click.option("--lock", is_flag=True, help="Also write guard.lock.")
 @click.option("--gitignore", is_flag=True, help="Also add the scratch folder to .gitignore.")
 @json_option
-def init(lock: bool, gitignore: bool, as_json: bool) -> None:
-    """Set up the hooks, plain or under a runner, and build the index."""
-    repo = Repo.require("guard init")
-    from guard.setup.init import init as steps
-
-    _tell(steps(repo, lock, gitignore), as_json)
+def init(write: bool, agents: bool, lock: bool, gitignore: bool, as_json: bool) -> int:
+    """Guard this repository, through the hook manager that it uses."""
+    set_up = _set_up("guard init", write)
+    return _tell(set_up, set_up.init(with_lock=lock, with_gitignore=gitignore, with_agents=agents), as_json)
 
 
 @click.command()
 @json_option
-def install(as_json: bool) -> None:
+def doctor(as_json: bool) -> int:
+    """Say where guard would really run, and what mends each gap."""
+    repo = Repo.require("guard doctor")
+    from guard.setup.doctor import diagnose
+
+    diagnosis = diagnose(repo)
+    if as_json:
+        write_json({"version": 1} | diagnosis.to_json())
+    else:
+        say(*diagnosis.lines(), diagnosis.conclusion())
+    return 0 if diagnosis.guarded else 1
+
+
+@click.command()
+@_write_option
+@json_option
+def install(write: bool, as_json: bool) -> int:
     """Install plain git hooks, keeping any that are there."""
-    repo = Repo.require("guard install")
-    from guard.setup.plain import plain_hooks
-
-    _tell(plain_hooks(repo), as_json)
+    set_up = _set_up("guard install", write)
+    return _tell(set_up, set_up.install(), as_json)
 
 
 @click.command()
+@_write_option
 @json_option
-def uninstall(as_json: bool) -> None:
-    """Remove the plain hooks, and put back the earlier ones."""
-    repo = Repo.require("guard uninstall")
-    from guard.setup.plain import remove_plain_hooks
-
-    _tell([remove_plain_hooks(repo)], as_json)
+def uninstall(write: bool, as_json: bool) -> int:
+    """Remove guard's hooks, and put back the earlier ones."""
+    set_up = _set_up("guard uninstall", write)
+    return _tell(set_up, set_up.uninstall(), as_json)
 
 
 # Only for the list in --help: `guard.__main__` hands `guard hook` to `guard.hook` before click is imported.

@@ -5,9 +5,10 @@ import os
 from guard.core.console import warn
 from guard.core.errors import reason
 from guard.engine.options import config_loader
-from guard.library.index import hooks as index
+from guard.library.find import has_index, outdated
 from guard.repo.git import Repo
 from guard.repo.staged import Staged
+from guard.setup import notice
 from guard.skills.find import Skills
 
 
@@ -16,23 +17,39 @@ def reindex() -> int:
         return 0
     try:
         repo = Repo.require("a hook")
-        staged = Staged(repo, since=_moved_from(repo))
-        loader = config_loader()
-        skills = Skills(staged.snapshot, loader.load(staged.snapshot))
-        if staged.since:
-            index.prepare(repo, loader, skills, staged.all_changes)()
-        else:
-            index.refresh_all(repo, loader, skills)
+        _watch_hooks(repo)
+        _update_index(repo)
     except Exception as error:
         warn(f"the skill index was not updated: {reason(error)}")
     return 0
 
 
+def _watch_hooks(repo: Repo) -> None:
+    if notice.is_new_worktree(repo):
+        from guard.setup.watch import adopt_worktree
+
+        adopt_worktree(repo)
+    notice.warn_if_hooks_gone(repo)
+
+
+def _update_index(repo: Repo) -> None:
+    staged = Staged(repo, since=_moved_from(repo))
+    loader = config_loader()
+    skills = Skills(staged.snapshot, loader.load(staged.snapshot))
+    looks_at_all = not staged.since
+    folders = skills.all if looks_at_all else outdated(repo, skills, staged.all_changes)
+    if folders or (looks_at_all and has_index(repo)):
+        from guard.library.hooks import refresh
+
+        refresh(repo, loader, staged.snapshot, folders, and_known=looks_at_all)
+
+
 def _moved_from(repo: Repo) -> str | None:
     """A runner hides unstaged edits while its hooks run, so under one only what git has just changed is reindexed."""
-    variable = os.environ.get
-    if variable("PRE_COMMIT_CHECKOUT_TYPE") == "1":
-        return repo.commit(variable("PRE_COMMIT_FROM_REF", ""))
-    if variable("PRE_COMMIT_IS_SQUASH_MERGE"):
+    if os.environ.get("PRE_COMMIT_CHECKOUT_TYPE") == "1":
+        return repo.commit(os.environ.get("PRE_COMMIT_FROM_REF", ""))
+    if os.environ.get("PRE_COMMIT_IS_SQUASH_MERGE"):
         return repo.commit("ORIG_HEAD")
-    return repo.commit("HEAD@{1}") if variable("PRE_COMMIT_REWRITE_COMMAND") == "amend" else None
+    if os.environ.get("PRE_COMMIT_REWRITE_COMMAND") == "amend":
+        return repo.commit("HEAD@{1}")
+    return None

@@ -1,54 +1,79 @@
-"""`guard init`: from nothing to guarded, saying what it did."""
+"""`guard init`, `install` and `uninstall`, for a repository and its submodules. Each says what it does as it goes."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from guard.config.model import ignore_line
-from guard.core.errors import GuardError
-from guard.core.files import write_atomically
+from guard.core.errors import UsageError
+from guard.core.files import relative_to
 from guard.core.text import count
 from guard.drift import lock
 from guard.engine.options import config_loader
-from guard.library.index.home import Home
-from guard.library.index.indexer import Indexer
+from guard.library.library import Library
 from guard.repo.git import Repo
 from guard.repo.snapshots.worktree import WorkTree
-from guard.setup.plain import plain_hooks
-from guard.setup.runners import RUNNER_CONFIGS, under_runner
+from guard.setup import install, uninstall
+from guard.setup.doctor import diagnose
+from guard.setup.gitignore import ignore_scratch
+from guard.setup.managers import choice
+from guard.setup.relatives import submodules
+from guard.setup.site import Site
 from guard.skills.find import LOCK_FILE, Skills
 
 
-def init(repo: Repo, with_lock: bool, with_gitignore: bool) -> Iterator[str]:
-    tree = WorkTree(repo)
-    loader = config_loader()
-    skills = Skills(tree, loader.load(tree))
-    runner_config = next((name for name in RUNNER_CONFIGS if os.path.isfile(os.path.join(repo.root, name))), None)
-    if runner_config:
-        yield from under_runner(repo, runner_config)
-    else:
-        yield from plain_hooks(repo)
-    yield f"Indexed {count(Indexer(Home(repo, loader)).update().total, 'skill')}."
-    if with_lock:
-        lock.write(repo.root, skills)
-        yield f"Wrote {LOCK_FILE}; commit it."
-    unignored = [root for root in skills.config.all_scratch_roots if not repo.ignored(root + "/x")]
-    lines = list(map(ignore_line, unignored))
-    if lines and with_gitignore:
-        _append(os.path.join(repo.root, ".gitignore"), lines)
-        yield f"Added {', '.join(lines)} to .gitignore."
-    elif lines:
-        yield f"Git does not ignore {', '.join(lines)} yet; `guard init --gitignore` adds the line."
+class SetUp:
+    """`write` is the user's consent to edits of their files. Once the steps are taken, `is_done` is the verdict."""
 
+    def __init__(self, repo: Repo, write: bool) -> None:
+        self.repo = repo
+        self.write = write
+        self.is_done = True
 
-def _append(path: str, lines: list[str]) -> None:
-    old = b""
-    if os.path.islink(path):
-        raise GuardError(f"{path} is a link, which git does not follow; add {', '.join(lines)} to a real .gitignore")
-    if os.path.exists(path):
-        with open(path, "rb") as file:
-            old = file.read()
-    if b"\0" in old:
-        raise GuardError(f"{path} is UTF-16, which git cannot read; save it as UTF-8")
-    newline = b"\r\n" if b"\r\n" in old else b"\n"
-    gap = newline * (bool(old) and not old.endswith(b"\n"))
-    write_atomically(path, old + gap + b"".join(line.encode() + newline for line in lines))
+    def init(self, with_lock: bool, with_gitignore: bool, with_agents: bool) -> Iterator[str]:
+        tree = WorkTree(self.repo)
+        loader = config_loader()
+        config = loader.load(tree)
+        yield from self._hooks(self.repo, choice.preferred)
+        yield from self._in_submodules(self._plain_hooks)
+        yield f"Indexed {count(Library.open(self.repo, loader).index().total, 'skill')}."
+        if with_lock:
+            lock.write(self.repo.root, Skills(tree, config))
+            yield f"Wrote {LOCK_FILE}; commit it."
+        yield from ignore_scratch(self.repo, config, with_gitignore)
+        yield from self._verdict()
+
+    def install(self) -> Iterator[str]:
+        gap = Site(self.repo).hooks_off
+        if gap:
+            raise UsageError(f"{gap.problem}; run `{gap.fix}` first")
+        yield from self._plain_hooks(self.repo)
+        yield from self._in_submodules(self._plain_hooks)
+        yield from self._verdict()
+
+    def uninstall(self) -> Iterator[str]:
+        yield from uninstall.uninstall(self.repo, self.write)
+        yield from self._in_submodules(lambda repo: uninstall.uninstall(repo, self.write))
+
+    def _plain_hooks(self, repo: Repo) -> Iterator[str]:
+        """Also right for a submodule, whose config may be a stranger's."""
+        return self._hooks(repo, choice.unavoidable)
+
+    def _hooks(self, repo: Repo, choose: choice.Choice) -> Iterator[str]:
+        installer = install.Installer(choose(Site(repo, files_only=True)), self.write)
+        yield from installer.steps()
+        if installer.waiting:
+            self.is_done = False
+
+    def _in_submodules(self, steps: Callable[[Repo], Iterator[str]]) -> Iterator[str]:
+        for submodule in submodules(self.repo):
+            yield f"In the submodule {relative_to(self.repo.root, submodule.root)}:"
+            for line in steps(submodule):
+                yield f"  {line}".rstrip()
+
+    def _verdict(self) -> Iterator[str]:
+        diagnosis = diagnose(self.repo)
+        if self.is_done:  # otherwise the gaps are those that the edits shown will close
+            yield from diagnosis.lines(gaps_only=True)
+        if diagnosis.guarded and not self.is_done:
+            yield "Commits and pushes are guarded for now, but the edits above are still to be made."
+        else:
+            yield diagnosis.conclusion()
+        self.is_done = self.is_done and diagnosis.guarded

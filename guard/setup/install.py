@@ -1,0 +1,122 @@
+"""Putting guard into one repository's hooks, where its manager will keep it."""
+
+from collections.abc import Iterator, Sequence
+
+from guard.repo.git import Repo
+from guard.setup import git_config, survey, watch
+from guard.setup.editing.change import Change
+from guard.setup.managers import lefthook, runner
+from guard.setup.managers.base import Manager
+from guard.setup.relatives import other_worktrees
+from guard.setup.routes import reach_guard
+from guard.setup.scripts import plain, released, stand_in
+from guard.setup.scripts.plain import STAGES
+from guard.setup.site import Site
+
+
+class Installer:
+    """`write` is the user's consent to edits of their files. `waiting` then says whether one was left undone."""
+
+    def __init__(self, manager: Manager, write: bool) -> None:
+        self.manager = manager
+        self.write = write
+        self.waiting = False
+
+    def steps(self) -> Iterator[str]:
+        manager = self.manager
+        repo = manager.site.repo
+        if manager.name:
+            yield f"This repository uses {manager.name}."
+        changes = manager.changes()
+        reserved = manager.stages()
+        if git_config.register(manager.site):  # before a runner does, so that the runner can rely on its verdict
+            yield "Registered pre-push in git's config."
+        yield from self._edit(changes)
+        if not self.waiting:
+            yield from manager.activate()
+            reserved = ()
+        site = Site(repo, files_only=True)  # as it is now
+        if site.is_private and not site.hooks_off:
+            yield from _fill_gaps(site, reserved)
+        elif not self.waiting and stand_in.put(site):
+            yield f"Put plain hooks in {site.shown(site.folder)}, until {manager.name} is installed in this checkout."
+        if site.is_in_tree:
+            yield from _guard_other_worktrees(repo)
+        watch.start(repo)
+
+    def _edit(self, changes: list[Change]) -> Iterator[str]:
+        site = self.manager.site
+        made = []
+        for change in changes:
+            if change.by_hand or (self.manager.needs_consent and not self.write):
+                self.waiting = True
+                yield from _proposal(site, change)
+            else:
+                yield from _make(site, change)
+                made.append(site.shown(change.path))
+        if made:
+            yield f"Wrote {', '.join(made)}."
+        if self.waiting and not self.write:
+            yield "`guard init --write` makes these edits."
+
+
+def _guard_other_worktrees(repo: Repo) -> Iterator[str]:
+    for other in other_worktrees(repo):
+        site = Site(other, files_only=True)
+        if stand_in.put(site):
+            yield f"Put plain hooks in {site.folder}, which that worktree lacked."
+
+
+def _proposal(site: Site, change: Change) -> Iterator[str]:
+    name = site.shown(change.path)
+    if change.by_hand:
+        yield f"guard cannot edit {name} safely. Add this by hand:"
+    elif change.keep_as:
+        yield f"Rename {name} to {site.shown(change.keep_as)}, and put this executable file in its place:"
+    elif change.old == change.new:
+        yield f"Make {name} executable."
+        return
+    elif not change.old:
+        yield f"Create {name}:"
+    elif change.path.endswith(STAGES):
+        yield f"Add at the top of {name}:"
+    else:
+        yield f"Add to {name}:"
+    yield from ("", *change.added_lines(), "")
+
+
+def _make(site: Site, change: Change) -> Iterator[str]:
+    older = change.make()
+    if change.keep_as:
+        yield f"The hook that was at {site.shown(change.path)} still runs, and is kept as {site.shown(change.keep_as)}."
+    if older:
+        yield f"It had replaced guard's. The one before it no longer runs, and is kept as {site.shown(older)}."
+
+
+def _fill_gaps(site: Site, reserved: Sequence[str]) -> Iterator[str]:
+    """Gives a plain hook to each stage where nothing else calls guard, and takes it from the others."""
+    filled = []
+    for stage in STAGES:
+        path = site.hook(stage)
+        script = site.read(path)
+        if runner.generated(script):
+            path += plain.LEGACY  # wrapping a runner's own hook would loop after its next install
+        elif lefthook.generated(script) and lefthook.Lefthook.configured(site):
+            continue
+        if _runs_elsewhere(site, stage, path):
+            plain.remove_all(site, site.folder, [stage])
+        elif stage not in reserved or plain.is_ours(site.read(path)):
+            change = plain.planned(site, path, stage, pinned=True)
+            if change:
+                yield from _make(site, change)
+            elif released.wrote(site.read(path)):
+                yield f"{site.shown(path)} is from an earlier guard and has been edited, so it stays as it is."
+            filled.append(stage)
+    if filled:
+        yield f"Installed plain hooks in {site.shown(site.folder)}: {', '.join(filled)}."
+
+
+def _runs_elsewhere(site: Site, stage: str, path: str) -> bool:
+    """A push always gets a file, which is the only place from which git-lfs can be held back."""
+    others = [route for route in survey.routes(site, stage) if route.through != site.shown(path)]
+    return stage != "pre-push" and reach_guard(others)

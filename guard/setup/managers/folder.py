@@ -1,0 +1,60 @@
+"""A hooks folder that `core.hooksPath` or a link names: in the working tree, or shared with other repositories."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from guard.core.files import relative_to
+from guard.core.text import shell_word
+from guard.repo.git import Repo
+from guard.setup.editing.change import Change
+from guard.setup.managers.base import Manager
+from guard.setup.scripts import lines, plain, stand_in
+from guard.setup.scripts.plain import STAGES
+from guard.setup.site import Site
+
+
+class Folder(Manager):
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        if site.is_in_tree:
+            self.name = f"the hooks folder {site.shown(site.folder)}"
+            self.needs_consent = self._is_the_users()
+        else:
+            self.name = f"the hooks folder {site.folder}, which other repositories may share"
+
+    def _is_the_users(self) -> bool:
+        scripts = [self.site.read(self.site.hook(stage)) for stage in STAGES]
+        return self.site.tracks(self.site.folder) or not all(map(lines.is_bare, scripts))
+
+    def stages(self) -> Sequence[str]:
+        return STAGES
+
+    def scripts(self) -> str:
+        return self.site.folder
+
+    def changes(self) -> list[Change]:
+        travels = self._can_be_committed()
+        planned = (
+            plain.planned(self.site, self.site.hook(stage), stage, pinned=not travels, in_place=travels)
+            for stage in STAGES
+        )
+        return [change for change in planned if change]
+
+    def activate(self) -> Iterator[str]:
+        if not self.site.is_in_tree or not self.site.tracks(self.site.folder):
+            return
+        stand_in.stop_ignoring(self.site)  # from when this worktree was on a branch without the folder
+        if self.site.is_off("core.filemode"):
+            paths = " ".join(shell_word(self.site.shown(self.site.hook(stage))) for stage in STAGES)
+            yield f"Git sees no execute bits here. So that the hooks run for others: git add --chmod=+x {paths}"
+
+    def _can_be_committed(self) -> bool:
+        """Here or in another repository, such as one of dotfiles."""
+        existing = self.site.folder
+        while not os.path.isdir(existing):
+            existing = os.path.dirname(existing)
+        repo = Repo.find(existing, foreign=True)
+        if not repo or repo.bare:
+            return False
+        is_tracked = bool(repo.run("ls-files", "--", self.site.folder))
+        return is_tracked or not repo.ignored(relative_to(repo.root, self.site.hook("pre-commit")) or "")

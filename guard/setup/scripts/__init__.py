@@ -1,0 +1,1 @@
+"""Hook scripts: reading what they would do, and writing guard's lines into them."""

@@ -1,0 +1,121 @@
+"""What the tests of set-up share."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from support import NOTES
+
+import guard
+
+
+def executable(repo, path, script):
+    repo.put({path: script})
+    (repo.root / path).chmod(0o755)
+
+
+def use(repo, *programs):
+    """Puts these programs, and none of their neighbours, at the front of PATH."""
+    folder = Path(repo.env["HOME"], "bin")
+    folder.mkdir(exist_ok=True)
+    for program in programs:
+        (folder / program.name).symlink_to(program)
+    repo.env["PATH"] = os.pathsep.join([str(folder), repo.env["PATH"]])
+
+
+def without(repo, *names):
+    """The same repository, on a machine that lacks these programs."""
+    folder = Path(repo.env["HOME"], "without-" + "-".join(names))
+    folder.mkdir(exist_ok=True)
+    for name in {
+        "git",
+        "sh",
+        "bash",
+        "node",
+        "cat",
+        "rm",
+        "mktemp",
+        "grep",
+        "dirname",
+        "basename",
+        "uname",
+        "tr",
+        "sed",
+        "true",
+        "touch",
+        "guard",
+        "lefthook",
+        "pre-commit",
+        "prek",
+    } - set(names):
+        found = shutil.which(name, path=repo.env["PATH"])
+        if found and not (folder / name).exists():
+            (folder / name).symlink_to(found)
+    other = repo.at(".")
+    other.env["PATH"] = str(folder)
+    return other
+
+
+def refuses_scratch(repo):
+    repo.add({NOTES: "private"})
+    said = repo.git_fails("commit", "-m", "x")
+    repo.git("rm", "-qf", NOTES)
+    return NOTES in said
+
+
+def leaking_branch(repo):
+    """Makes the branch `leak`, with scratch in it, without checking it out."""
+    repo.add({NOTES: "private"})
+    commit = repo.git("commit-tree", "-p", "HEAD", "-m", "leak", repo.git("write-tree"))
+    repo.git("rm", "-qf", NOTES)
+    repo.git("branch", "-f", "leak", commit)
+
+
+def refuses_push(repo):
+    """The scratch is in the second ref, on a branch that is not checked out, which is what managers tend to miss."""
+    leaking_branch(repo)
+    return NOTES in repo.git_fails("push", "origin", "HEAD:refs/heads/clean", "leak")
+
+
+def assert_guarded(repo):
+    assert repo.json("doctor")["guarded"]
+    assert refuses_scratch(repo)
+    assert refuses_push(repo)
+
+
+def stage_of(repo, name):
+    [stage] = [
+        each for each in json.loads(repo.guard("doctor", "--json", code=None).out)["stages"] if each["stage"] == name
+    ]
+    return stage
+
+
+def written(repo):
+    """Runs `init --write`, sees that it was needed and is portable and done in one go, and commits the edits."""
+    repo.git("add", "-A")
+    repo.save()
+    repo.guard("init", code=1)
+    assert repo.git("status", "--porcelain") == ""
+    repo.guard("init", "--write")
+    repo.git("add", "-A")
+    edits = repo.git("diff", "--cached")
+    assert sys.prefix not in edits
+    assert str(repo.root.parent) not in edits
+    repo.git("commit", "-qm", "guard")
+    repo.guard("init", "--write")
+    assert repo.git("status", "--porcelain") == ""
+    return edits
+
+
+def install_release(repo, folder=".git/hooks", **names):
+    """Writes the hooks as release 0.1.0 did, for this Python. `names` gives a file's name, or None to leave it out."""
+    for source in (Path(__file__).parent / "release-0.1.0").iterdir():
+        name = names.get(source.name.replace("-", "_"), source.name)
+        script = source.read_text().replace("PYTHON", shlex.quote(sys.executable))
+        if name:
+            executable(
+                repo, f"{folder}/{name}", script.replace("PACKAGE", shlex.quote(os.path.dirname(guard.__file__)))
+            )
