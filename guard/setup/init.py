@@ -11,6 +11,7 @@ from guard.library.library import Library
 from guard.repo.git import Repo
 from guard.repo.snapshots.worktree import WorkTree
 from guard.setup import install, uninstall
+from guard.setup.agents import wire_agents
 from guard.setup.doctor import diagnose
 from guard.setup.gitignore import ignore_scratch
 from guard.setup.managers import choice
@@ -38,6 +39,10 @@ class SetUp:
             lock.write(self.repo.root, Skills(tree, config))
             yield f"Wrote {LOCK_FILE}; commit it."
         yield from ignore_scratch(self.repo, config, with_gitignore)
+        if with_agents:
+            wiring = wire_agents(self.repo.root, self.write, config.clients)
+            yield from wiring.lines
+            self.is_done = self.is_done and wiring.is_done
         yield from self._verdict()
 
     def install(self) -> Iterator[str]:
