@@ -18,9 +18,19 @@ runs:
   steps:
     - name: Install guard
       shell: bash
+      # Windows may have no `python3`, or one that only opens the Store. With -I, Python imports nothing from the checkout.
       run: |
-        python3 -m venv "$RUNNER_TEMP/guard"
-        "$RUNNER_TEMP/guard/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        for python in python3 python py ""; do
+          if [ -z "$python" ]; then
+            echo "::error::guard needs Python 3.10 or newer. Run actions/setup-python before it."
+            exit 3
+          fi
+          if "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then break; fi
+        done
+        "$python" -I -m venv "$RUNNER_TEMP/guard"
+        programs="$RUNNER_TEMP/guard/bin"
+        if [ ! -d "$programs" ]; then programs="$RUNNER_TEMP/guard/Scripts"; fi
+        "$programs/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
     - name: Check
       shell: bash
       # Inputs come in as variables, so that no branch name is ever read as shell code.
@@ -29,24 +39,53 @@ runs:
         CONFIG: ${{ inputs.config }}
         STRICT: ${{ inputs.strict }}
         SARIF: ${{ inputs.sarif }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        PULL_BASE: ${{ github.event.pull_request.base.ref }}
         BEFORE: ${{ github.event.before || github.event.merge_group.base_sha }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
+        guard="$RUNNER_TEMP/guard/bin/guard"
+        if [ ! -e "$guard" ]; then guard="$RUNNER_TEMP/guard/Scripts/guard"; fi
+
+        # Branches go by their full names, since a tag called origin/main would come first.
+        base="${GITHUB_BASE_REF:-$PULL_BASE}"
         if [ -n "$RANGE" ]; then
           :
-        elif [ -n "$GITHUB_BASE_REF" ]; then
-          RANGE="origin/$GITHUB_BASE_REF..HEAD"
+        elif [ -n "$base" ]; then
+          RANGE="refs/remotes/origin/$base..HEAD"
         elif [ -n "$BEFORE" ]; then
           # A new branch has no commit before it, and a force push has replaced that commit.
           if git cat-file -e "$BEFORE^{commit}" 2>/dev/null; then
             RANGE="$BEFORE..HEAD"
           elif [ "$GITHUB_REF" != "refs/heads/$DEFAULT_BRANCH" ]; then
-            RANGE="origin/$DEFAULT_BRANCH..HEAD"
+            RANGE="refs/remotes/origin/$DEFAULT_BRANCH..HEAD"
           else
             RANGE="$(printf '%040d' 0)..HEAD"
           fi
         fi
-        check=("$RUNNER_TEMP/guard/bin/guard" check)
+
+        # On pull_request_target the default checkout is the target branch, where there is nothing new to find.
+        tip="${RANGE##*..}"
+        if [ -n "$PULL_HEAD" ] && ! git merge-base --is-ancestor "$PULL_HEAD" "${tip:-HEAD}" 2>/dev/null; then
+          echo "::error::The commits to check do not hold the pull request's head, $PULL_HEAD, so nothing was checked." \
+            "Give actions/checkout 'fetch-depth: 0' and, on pull_request_target, that commit as its 'ref'."
+          exit 3
+        fi
+
+        # GitHub drops a summary of more than 1 MiB. The check comes last, so that it alone decides.
+        if [ -n "$RANGE" ] && [ -n "$GITHUB_STEP_SUMMARY" ]; then
+          review="$RUNNER_TEMP/guard-review.md"
+          if ! "$guard" skills diff --format markdown -- "$RANGE" > "$review"; then
+            echo "guard could not work out what this does to skills. The log says why."
+          elif [ "$(wc -c < "$review")" -gt 1000000 ]; then
+            printf '%s\n\n' "This summary is cut short. Run \`guard skills diff\` on the same commits for all of it."
+            head -c 1000000 "$review" | LC_ALL=C sed '$d'
+          else
+            cat "$review"
+          fi >> "$GITHUB_STEP_SUMMARY"
+        fi
+
+        check=("$guard" check)
         if [ -n "$RANGE" ]; then check+=("--range=$RANGE"); fi
         if [ -n "$CONFIG" ]; then check+=("--config=$CONFIG"); fi
         if [ "$STRICT" = true ]; then check+=(--strict); fi
