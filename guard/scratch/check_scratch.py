@@ -39,9 +39,7 @@ def check(context: Context) -> Checked:
 
 
 def _on_disk(scope: Scope, config: Config) -> Iterator[Problem]:
-    for scratch in _present(scope.snapshot, config):
-        if not scope.touches(scratch.path):
-            continue
+    for scratch in _present(scope, config):
         if scope.snapshot.tracks(scratch.path):
             hint = remedies.keep_out(scratch)
             yield Problem(rules.TRACKED, "private scratch is tracked by git", hint, path=scratch.path)
@@ -104,8 +102,8 @@ def _leftover(scratch: Scratch) -> Problem:
     return Problem(rules.LEFTOVER, message, remedies.keep_out(scratch), path=scratch.path)
 
 
-def _present(snapshot: Snapshot, config: Config) -> Iterator[Scratch]:
-    paths = {entry.path for entry in snapshot.listing.containing(*needles(config))}
+def _present(place: Scope | Snapshot, config: Config) -> Iterator[Scratch]:
+    paths = {entry.path for entry in place.containing(*needles(config))}
     for path in sorted(paths):
         scratch = scratch_at(config, path)
         if scratch:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from guard.config.model import NAME as CONFIG_NAME
 from guard.config.model import Config
 from guard.config.plan_files import may_be_plan
+from guard.core.paths import join
 from guard.core.rule import Problem
 from guard.core.text import decode, quoted
 from guard.repo.listing import Entry
 from guard.repo.scope import Scope
-from guard.repo.snapshots.snapshot import Snapshot, join
+from guard.repo.snapshots.snapshot import Snapshot
 from guard.scratch import rules
 from guard.scratch.find import sieve
 

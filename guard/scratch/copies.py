@@ -11,6 +11,7 @@ from contextlib import suppress
 from itertools import islice
 
 from guard.config.model import Config
+from guard.core.paths import join, parents
 from guard.core.rule import Problem
 from guard.core.text import quoted
 from guard.repo.git import Repo
@@ -18,10 +19,9 @@ from guard.repo.history.versions import blob_sizes, differ_on_disk
 from guard.repo.listing import FILE, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.disk import OnDisk
-from guard.repo.snapshots.snapshot import join, parents
 from guard.scratch import rules
 
-_MAX_NAMES_SEARCHED = 300  # for scratch folders that are not above a staged file
+_MAX_NAMES_SEARCHED = 1000  # for scratch folders that are not above a staged file
 _MAX_SCRATCH_NAMES = 20_000
 _TELLING = re.compile(rb"[A-Za-z0-9\x80-\xff]")
 _MIN_TELLING = 8  # bytes. Two files that say `{}` or `done` are no copies of each other

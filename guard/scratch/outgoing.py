@@ -6,7 +6,7 @@ from itertools import chain
 from guard.config.model import Config
 from guard.core.console import warn
 from guard.core.errors import GuardError
-from guard.repo.history.commits import absent_trees, brought, held, is_partial, refuse_shallow, shallow_commits, walk
+from guard.repo.history.commits import absent_trees, brought, held, refuse_shallow, shallow_commits, walk
 from guard.repo.history.memory import Memory
 from guard.repo.history.push import Push
 from guard.repo.history.remote import NoAnswerError
@@ -52,7 +52,7 @@ def _is_out_of_reach(push: Push, commits: Collection[str]) -> bool:
     cut = shallow_commits(push.repo).intersection(commits)
     if cut and not cut.isdisjoint(push.presumably_unsent()):
         return True
-    return is_partial(push.repo) and bool(absent_trees(push.repo, commits))
+    return bool(absent_trees(push.repo, commits))
 
 
 def _search(push: Push, commits: list[str], config: Config) -> dict[str, str]:

@@ -9,6 +9,7 @@ from guard.core.errors import GuardError, UsageError
 from guard.core.text import decode, shell_word
 from guard.repo.changes import RAW_DIFF, Change, Changes, in_all, parse_raw
 from guard.repo.git import Repo
+from guard.repo.snapshots.blobs import fetch_missing
 from guard.repo.snapshots.snapshot import Snapshot
 
 UNSHALLOW = "Run `git fetch --unshallow` (GitHub Actions: `fetch-depth: 0`; GitLab: `GIT_DEPTH: 0`)"
@@ -108,7 +109,9 @@ def boundary_of(parents: dict[str, list[str]]) -> list[str]:
 def brought(repo: Repo, commits: Sequence[str], is_wanted: Callable[[bytes], bool]) -> Iterator[Change]:
     """What the commits add or change. `is_wanted` sees git's raw output, most of which is not worth parsing."""
     for start in range(0, len(commits), _BATCH):
-        output = repo.run(*BROUGHT_PATHS, lines=commits[start : start + _BATCH])
+        batch = commits[start : start + _BATCH]
+        fetch_missing(repo, absent_trees(repo, batch))
+        output = repo.run(*BROUGHT_PATHS, lines=batch)
         if is_wanted(output):
             yield from parse_raw(output)
 
@@ -119,9 +122,12 @@ def held(repo: Repo, objects: Iterable[str]) -> list[str]:
 
 
 def absent_trees(repo: Repo, commits: Iterable[str]) -> list[str]:
-    """The folders of these commits that a partial clone has not fetched."""
+    """The folders of these commits and of their parents that a partial clone has not fetched."""
+    if not repo.is_partial:
+        return []
+    revisions = [commit + suffix for commit in commits for suffix in ("", "^@")]
     ask = ("rev-list", "--no-walk", "--objects", "--no-object-names", "--filter=blob:none", "--missing=print")
-    return [word[1:] for word in repo.words(*ask, "--stdin", lines=commits) if word.startswith("?")]
+    return [word[1:] for word in repo.words(*ask, "--stdin", lines=revisions) if word.startswith("?")]
 
 
 def refuse_shallow(repo: Repo, commits: Iterable[str]) -> None:
@@ -148,7 +154,3 @@ def _commit(repo: Repo, revision: str) -> str:
             refspec += f":refs/remotes/origin/{refspec}"
         remedy += f", and run `git fetch origin {shell_word(refspec)}`"
     raise GuardError(f"this clone has no commit `{revision}`. {remedy}")
-
-
-def is_partial(repo: Repo) -> bool:
-    return bool(repo.run("config", "--get-regexp", r"^(extensions\.partialclone|remote\..*\.promisor)$", ok=(0, 1)))
