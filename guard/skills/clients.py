@@ -11,14 +11,14 @@ CODEX = "codex"
 GEMINI = "gemini"
 OPENCODE = "opencode"
 CLAUDE_CODE = "claude-code"
-_INSTALLER = "installer"
 
-_NAMES = {
+NAMES = {
     CODEX: "Codex",
     GEMINI: "Gemini CLI",
     OPENCODE: "opencode",
     CLAUDE_CODE: "Claude Code",
-    _INSTALLER: "an installer or a strict loader",
+    "installers": "installers",
+    "strict": "strict loaders",
 }
 
 # An outcome completes a sentence about clients. Its verb gains an `s` for a single one.
@@ -35,7 +35,7 @@ BOM: Harm = {CODEX: _LOST, GEMINI: _LOST}
 FENCE_SPACE: Harm = {GEMINI: _LOST}
 LATIN_1: Harm = {CODEX: _LOST}
 UTF_16: Harm = NO_FRONTMATTER
-COLON_IN_ONE_LINE: Harm = {_INSTALLER: _LOST}
+COLON_IN_ONE_LINE: Harm = {"installers": _LOST, "strict": _LOST}
 INVALID_YAML: Harm = {CODEX: _LOST, OPENCODE: _LOST, CLAUDE_CODE: _JUNK}
 RESERVED_CHARACTER: Harm = {OPENCODE: _LOST}
 TAB_INDENT: Harm = {CODEX: _LOST}
@@ -70,7 +70,7 @@ def weighed(problem: Problem) -> Problem:
 def _in_words(harm: Harm) -> str:
     by_outcome: dict[str, list[str]] = {}
     for client, outcome in harm.items():
-        by_outcome.setdefault(outcome, []).append(_NAMES[client])
+        by_outcome.setdefault(outcome, []).append(NAMES[client])
     return ", and ".join(_clause(names, outcome) for outcome, names in by_outcome.items())
 
 
