@@ -8,6 +8,7 @@ from guard import __version__
 
 _COMMANDS = {
     "check": "check",
+    "doctor": "setup",
     "explain": "explain",
     "hook": "setup",
     "init": "setup",

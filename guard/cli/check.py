@@ -13,6 +13,7 @@ from guard.engine.guards import NAMES
 from guard.engine.named import check_place
 from guard.engine.options import Options
 from guard.report.formats import FORMATS, show_as
+from guard.setup.notice import warn_if_hooks_gone
 
 Command = TypeVar("Command", bound=Callable[..., int])
 
@@ -64,9 +65,11 @@ def check(
         raise UsageError("give only one of PATHS, --staged and --range")
     if fix and (staged or commits is not None):
         raise UsageError("--fix edits files on disk, so it does not go with --staged or --range")
-    if staged:
-        return finish(lambda: checking.check(scopes.of_staged(), options), form)
-    if commits is not None:
-        return finish(lambda: checking.check(scopes.of_range(commits), options), form)
     place = scopes.locate(paths)
+    if place.repo:
+        warn_if_hooks_gone(place.repo)
+    if staged:
+        return finish(lambda: checking.check(scopes.of_staged(place.repo), options), form)
+    if commits is not None:
+        return finish(lambda: checking.check(scopes.of_range(place.repo, commits), options), form)
     return finish(lambda: check_place(place, options), form, place.root if fix else None)

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 MODULES = {
     **dict.fromkeys(("index", "register", "unregister", "deprecate", "archive", "restore"), "indexing"),
-    **dict.fromkeys(("lock", "status"), "drift"),
+    **dict.fromkeys(("lock", "status", "sync"), "drift"),
+    "diff": "review",
     **dict.fromkeys(("search", "fetch", "use", "stats", "graveyard"), "search"),
     **dict.fromkeys(("serve", "mcp", "event", "bundled"), "agents"),
     "shell": "shell",

@@ -36,7 +36,9 @@ class Guard(NamedTuple):
 
 GUARDS = (
     Guard("skills", skills.concerns, "guard.skills.check_skills", reads=("skill.md", "/openai.yaml"), is_counted=True),
-    Guard("skills", drift.concerns, "guard.drift.check_drift", reads=("guard.lock", "readme.md")),
+    Guard("skills", drift.concerns_lock, "guard.drift.locking.check_lock", reads=("guard.lock",)),
+    Guard("skills", drift.concerns_mirrors, "guard.drift.mirrors.check_mirrors"),
+    Guard("skills", drift.concerns_catalogs, "guard.drift.catalogs.check_catalogs", reads=("readme.md",)),
     Guard("scratch", scratch.concerns, "guard.scratch.check_scratch"),
     Guard("plans", plans.concerns, "guard.plans.check_plans", reads=(".yaml", ".yml"), is_counted=True),
 )

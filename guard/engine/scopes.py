@@ -29,13 +29,13 @@ class Place(NamedTuple):
     named: list[str]  # the paths, from the root
 
 
-def of_staged() -> Scope:
-    staged = Staged(Repo.require("--staged"))
+def of_staged(repo: Repo | None) -> Scope:
+    staged = Staged(repo or Repo.require("--staged"))
     return Scope(staged.snapshot, changes=staged.changes)
 
 
-def of_range(commits: str) -> Scope:
-    return Scope.of_history(History.of_range(Repo.require("--range"), commits))
+def of_range(repo: Repo | None, commits: str) -> Scope:
+    return Scope.of_history(History.of_range(repo or Repo.require("--range"), commits))
 
 
 def on_disk(place: Place) -> Scope:

@@ -20,7 +20,9 @@ def main(argv: list[str]) -> int:
         raise UsageError(f"name a hook. {_USAGE}")
     name, *words = argv
     if name == "earlier":  # only guard's own hook scripts call this
-        return int(import_module("guard.setup.earlier").run(words))
+        from guard.setup import earlier
+
+        return earlier.run(words)
     if name == "edit":
         return int(import_module("guard.hook.edit").edit())
     if name not in _NAMES:

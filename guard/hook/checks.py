@@ -6,10 +6,12 @@ from guard.engine.options import Options
 from guard.hook.arguments import Arguments
 from guard.repo.git import Repo
 from guard.repo.staged import Staged
+from guard.setup.notice import warn_if_hooks_gone
 
 
 def run(hook: str, arguments: Arguments) -> int:
     repo = Repo.require("a hook")
+    warn_if_hooks_gone(repo)
     if hook == "runner":
         return _under_runner(repo, arguments)
     if hook == "pre-push":
@@ -44,5 +46,5 @@ def _under_runner(repo: Repo, arguments: Arguments) -> int:
     from guard.report.formats import show_if_any
 
     # A manual run looks the same with and without --all-files. Checking less would let CI pass unchecked.
-    scope = scopes.of_range(f"{start}..{end}") if start else scopes.on_disk(scopes.Place(repo, repo.root, []))
+    scope = scopes.of_range(repo, f"{start}..{end}") if start else scopes.on_disk(scopes.Place(repo, repo.root, []))
     return show_if_any(checking.check(scope, _options(arguments)))

@@ -29,7 +29,7 @@ def test_an_installed_copy_does_the_main_job(repo, release, source):
     repo.add({NOTES: "private"})
     assert NOTES in repo.git_fails("commit", "-qm", "bad")
     repo.put({".pre-commit-config.yaml": "repos:\n"})
-    assert ("repo: local" if source == "wheel" else release.git("rev-parse", "HEAD")) in repo.guard("init").out
+    assert "repo: local" in repo.guard("init", code=1).out  # a folder of this machine is never offered as `repo`
 
 
 @pytest.mark.parametrize(
