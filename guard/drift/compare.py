@@ -27,6 +27,7 @@ class Delta(NamedTuple):
     kind: str
     value: str
     is_edit: bool = False  # a script that was there before, with other bytes
+    in_script: bool = False  # a host that a script names, and not only the text
 
 
 class Drift(NamedTuple):

@@ -7,13 +7,13 @@ from guard.core.paths import join
 from guard.core.text import decode
 from guard.drift import find
 from guard.drift.blurbs import Blurb, blurb
-from guard.drift.compare import ADDED, REMOVED, Delta, Drift, compare
+from guard.drift.compare import ADDED, CHANGED, REMOVED, Drift, compare
 from guard.drift.earlier import earlier_skills
 from guard.drift.files import inside
 from guard.drift.locking.format import pins_in
 from guard.drift.locking.pins import is_pinned
 from guard.drift.records import Skill, read_skills, records
-from guard.drift.review.hosts import HOST, changed_hosts
+from guard.drift.review.hosts import changed_hosts
 from guard.skills.digests import BlobIds
 from guard.skills.examiner import Examiner
 from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, skills_of
@@ -25,7 +25,7 @@ class SkillChange(NamedTuple):
     drift: Drift
     before: Blurb | None
     after: Blurb | None
-    files: list[str]  # that differ, by their paths in the skill
+    files: dict[str, str]  # whether each file that differs is changed, added or removed, by its path in the skill
 
 
 def skill_changes(context: Context, examiner: Examiner) -> list[SkillChange]:
@@ -42,13 +42,11 @@ def skill_changes(context: Context, examiner: Examiner) -> list[SkillChange]:
     for each in drift:
         before, after = pairs[each.folder]
         if each.folder in hosts:
-            gains = tuple(Delta(HOST, host) for host in hosts[each.folder].gained)
-            losses = tuple(Delta(HOST, host) for host in hosts[each.folder].lost)
-            each = each._replace(gains=each.gains + gains, losses=each.losses + losses)
-        files = []
-        if each.kind not in (ADDED, REMOVED):
-            differing = _listed(_origin(each), before, blobs) ^ _listed(each.folder, after, blobs)
-            files = sorted({name for name, _, _ in differing}, key=lambda name: (name != SKILL_FILE, name))
+            named = hosts[each.folder]
+            each = each._replace(gains=each.gains + named.gains, losses=each.losses + named.losses)
+        files = {}
+        if before and after:
+            files = _differences(_listed(_origin(each), before, blobs), _listed(each.folder, after, blobs))
         found.append(SkillChange(each, _blurb(_origin(each), before), _blurb(each.folder, after), files))
     return found
 
@@ -81,12 +79,16 @@ def _origin(drift: Drift) -> str:
     return drift.folder if drift.origin is None else drift.origin
 
 
-def _listed(folder: str, skill: Skill | None, blobs: BlobIds) -> set[tuple[str, str, str]]:
-    """Each file's name, mode and blob id."""
-    if not skill:
-        return set()
+def _listed(folder: str, skill: Skill, blobs: BlobIds) -> dict[str, tuple[str, str]]:
+    """Each file's mode and blob id, by its path in the skill."""
     files = {join(folder, SKILL_FILE): skill.main, **skill.files}
-    return {(inside(folder, path), entry.mode, blobs.of(entry)) for path, entry in files.items()}
+    return {inside(folder, path): (entry.mode, blobs.of(entry)) for path, entry in files.items()}
+
+
+def _differences(old: dict[str, tuple[str, str]], new: dict[str, tuple[str, str]]) -> dict[str, str]:
+    found = {name: CHANGED for name in new if name in old and old[name] != new[name]}
+    found |= {name: ADDED for name in new if name not in old}
+    return found | {name: REMOVED for name in old if name not in new}
 
 
 def _blurb(folder: str, skill: Skill | None) -> Blurb | None:

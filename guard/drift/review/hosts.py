@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from guard.core.text import decode
+from guard.drift.compare import Delta
 from guard.drift.records import Skill
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
@@ -18,8 +19,8 @@ _SCHEMES = ("http", "https", "ws", "wss", "ftp", "ssh", "git")
 
 
 class Hosts(NamedTuple):
-    gained: list[str]
-    lost: list[str]
+    gains: tuple[Delta, ...]
+    losses: tuple[Delta, ...]
 
 
 def changed_hosts(snapshot: Snapshot, pairs: dict[str, tuple[Skill | None, Skill | None]]) -> dict[str, Hosts]:
@@ -34,7 +35,11 @@ def changed_hosts(snapshot: Snapshot, pairs: dict[str, tuple[Skill | None, Skill
     found = {}
     for key, (old, new) in differing.items():
         before, after = _all(named, old), _all(named, new)
-        found[key] = Hosts(sorted(after - before), sorted(before - after))
+        skill = pairs[key][1]
+        in_scripts = _all(named, new.intersection(skill.scripts.values())) if skill else set()
+        gains = [Delta(HOST, host, in_script=host in in_scripts) for host in sorted(after - before)]
+        gains.sort(key=lambda gain: not gain.in_script)
+        found[key] = Hosts(tuple(gains), tuple(Delta(HOST, host) for host in sorted(before - after)))
     return found
 
 

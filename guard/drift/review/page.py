@@ -17,6 +17,7 @@ _MOST_ITEMS = 20  # of a section
 _MOST_POWERS = 40  # of one kind
 _LONG = 200  # characters of a description, past which only the part that differs is shown
 _CONTEXT = 6  # words around that part
+_IN_TEXT = "host in the text"
 
 
 def render(review: Review, style: Style) -> list[str]:
@@ -37,10 +38,14 @@ def _headline(review: Review) -> str:
         return "No skill changes."
     kinds = Counter(change.drift.kind for change in review.skills)
     numbers = [f"{count(kinds[kind], 'skill')} {kind}" for kind in (ADDED, CHANGED, RENAMED, REMOVED) if kinds[kind]]
-    gaining = sum(bool(change.drift.gains) for change in review.skills)
+    gaining = sum(_gains_power(change.drift) for change in review.skills)
     if not gaining:
-        return f"{', '.join(numbers)}; no gains."
-    return f"{', '.join(numbers)}; {gaining:,} with gains."
+        return f"{', '.join(numbers)}; no new powers."
+    return f"{', '.join(numbers)}; {gaining:,} with new powers."
+
+
+def _gains_power(drift: Drift) -> bool:
+    return any(gain.kind != HOST for gain in drift.gains)
 
 
 def _first(found: Iterator[Item], most: int = _MOST_ITEMS) -> list[Item]:
@@ -58,6 +63,7 @@ class _Page:
 
     def gains(self) -> list[Item]:
         gaining = [change.drift for change in self.review.skills if change.drift.gains]
+        gaining.sort(key=lambda drift: not _gains_power(drift))
         if len(gaining) <= _MOST_ITEMS:
             return [Item(self._heading(drift), self._powers(drift, drift.gains)) for drift in gaining]
         return [item for kind in (*KINDS, HOST) for item in _first(self._by_power(gaining, kind), _MOST_POWERS)]
@@ -69,8 +75,8 @@ class _Page:
             gains = [gain for gain in drift.gains if gain.kind == kind]
             for line in self._powers(drift, gains, joined=(SCRIPT,)):
                 holders[line].append(self.code(drift.path))
-        for line in sorted(holders, key=lambda line: len(holders[line])):
-            yield Item(f"{line} in {some(holders[line], 3)}")
+        for line in sorted(holders, key=lambda line: (line.startswith(_IN_TEXT), len(holders[line]))):
+            yield Item(f"{line}, in {some(holders[line], 3)}")
 
     def _powers(self, drift: Drift, deltas: Sequence[Delta], joined: Sequence[str] = (SCRIPT, HOST)) -> list[str]:
         """One to a line, except for the kinds that are `joined`."""
@@ -80,10 +86,8 @@ class _Page:
             values = [self._value(drift, delta) for delta in same]
             if same[0].kind not in joined:
                 lines += [f"{label}: {value}" for value in values]
-            elif len(values) == 1:
-                lines.append(f"{label}: {values[0]}")
             else:
-                lines.append(f"{label}s: {some(values, _MOST_ITEMS)}")
+                lines.append(f"{label}: {some(values, _MOST_ITEMS)}")
         return lines
 
     def _value(self, drift: Drift, delta: Delta) -> str:
@@ -94,11 +98,14 @@ class _Page:
         return self.code(delta.value)
 
     def _heading(self, drift: Drift) -> str:
-        if drift.kind == CHANGED:
-            return self.code(drift.path)
         if drift.kind == RENAMED:
             return f"{self.code(drift.path)} (was {self.code(drift.origin or '.')})"
-        return f"{self.code(drift.path)} ({drift.kind})"
+        return self._marked(drift.path, drift.kind)
+
+    def _marked(self, path: str, kind: str) -> str:
+        if kind == CHANGED:
+            return self.code(path)
+        return f"{self.code(path)} ({kind})"
 
     def descriptions(self) -> Iterator[Item]:
         """Rewritten ones first: a new skill is read anyway."""
@@ -136,15 +143,17 @@ class _Page:
     def losses(self) -> Iterator[Item]:
         for change in self.review.skills:
             drift = change.drift
+            powers = [loss for loss in drift.losses if loss.kind != HOST]
             if drift.kind == REMOVED:
                 yield Item(self._heading(drift))
-            elif drift.losses:
-                yield Item(self._heading(drift), self._powers(drift, drift.losses))
+            elif powers:
+                yield Item(self._heading(drift), self._powers(drift, powers))
 
     def files(self) -> Iterator[Item]:
         for change in self.review.skills:
             if change.files:
-                yield Item(f"{self._heading(change.drift)}: {some(list(map(self.code, change.files)))}")
+                names = [self._marked(name, kind) for name, kind in change.files.items()]
+                yield Item(f"{self._heading(change.drift)}: {some(names)}")
             elif change.drift.kind == RENAMED:
                 yield Item(self._heading(change.drift))
 
@@ -152,6 +161,10 @@ class _Page:
 def _label(delta: Delta) -> str:
     if delta.kind == SCRIPT and delta.is_edit:
         return "changed script"
+    if delta.in_script:
+        return "host in a script"
+    if delta.kind == HOST:
+        return _IN_TEXT
     if delta.kind == COMMAND:
         return "command run on loading"
     return delta.kind

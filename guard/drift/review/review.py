@@ -32,7 +32,7 @@ def review(scope: Scope, loader: Loader) -> Review:
 
 def to_json(found: Review) -> Json:
     bystanders = found.rivalry.routing.keys() - {change.drift.folder for change in found.skills}
-    changes = found.skills + [SkillChange(Drift(folder, UNCHANGED), None, None, []) for folder in bystanders]
+    changes = found.skills + [SkillChange(Drift(folder, UNCHANGED), None, None, {}) for folder in bystanders]
     changes.sort(key=lambda change: encode(change.drift.folder))
     return {
         "version": 1,

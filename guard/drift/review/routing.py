@@ -4,15 +4,13 @@ Matching words puts too few prompts first to pass or fail a skill. As a comparis
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from typing import NamedTuple
 
-from guard.core import database
-from guard.core.text import well_formed
 from guard.drift.blurbs import Blurb
 from guard.drift.review.prompts import Prompt
-from guard.library.index import terms
-from guard.library.index.store import Store
+from guard.library.contest import Contest
 
 _LEAST_LOST = 2
 _LEAST_SHARE = 3  # one in so many of those that it won
@@ -26,18 +24,19 @@ class Routing(NamedTuple):
 
 def routing(before: dict[str, Blurb], after: dict[str, Blurb], prompts: dict[str, list[Prompt]]) -> dict[str, Routing]:
     """For the skills that lose enough to matter. `before` has a skill that moved under its new folder."""
+    old, new = set(before.values()), set(after.values())
+    entrants = sorted(old | new)  # in one contest, a word weighs the same before and after
     found = {}
-    with closing(Store(database.MEMORY)) as store:
-        contest = _Contest(store, set(before.values()), set(after.values()))
+    with closing(Contest(entrants)) as contest:
         for folder in prompts.keys() & before.keys() & after.keys():
-            old, new = before[folder].name, after[folder].name
-            texts = {prompt.text for prompt in prompts[folder] if prompt.expected in ("", old, new)}
-            won = [winners.after for winners in map(contest.winners, texts) if winners.before == old]
-            takers = Counter(name for name in won if name != new)
-            lost = takers.total()
-            if lost >= _LEAST_LOST and lost * _LEAST_SHARE >= len(won):
-                names = sorted(filter(None, takers), key=lambda name: (-takers[name], name))
-                found[folder] = Routing(len(texts), lost, names)
+            names = ("", before[folder].name, after[folder].name)
+            texts = {prompt.text for prompt in prompts[folder] if prompt.expected in names}
+            rankings = (map(entrants.__getitem__, contest.ranked(text)) for text in texts)
+            outcomes = [_winners(ranked, old, new) for ranked in rankings]
+            won = [winners for winners in outcomes if winners.before == before[folder].name]
+            loss = _loss(len(texts), won, after[folder].name)
+            if loss:
+                found[folder] = loss
     return found
 
 
@@ -48,32 +47,22 @@ class _Winners(NamedTuple):
     after: str | None
 
 
-class _Contest:
-    """Both sides share one table, so that a word weighs the same before and after."""
+def _winners(ranked: Iterable[Blurb], old: set[Blurb], new: set[Blurb]) -> _Winners:
+    before = after = None
+    for blurb in ranked:
+        if before is None and blurb in old:
+            before = blurb.name
+        if after is None and blurb in new:
+            after = blurb.name
+        if before and after:
+            break
+    return _Winners(before, after)
 
-    def __init__(self, store: Store, before: set[Blurb], after: set[Blurb]) -> None:
-        self._db = store.db
-        self._before = before
-        self._after = after
-        self._blurbs = sorted(before | after)
-        store.create()
-        texts = (terms.searchable(well_formed(name), well_formed(text), "") for name, text in self._blurbs)
-        rows = ((number, text.name, text.summary) for number, text in enumerate(texts))
-        with database.writing(self._db):
-            self._db.executemany("INSERT INTO head (rowid, name, summary) VALUES (?, ?, ?)", rows)
 
-    def winners(self, prompt: str) -> _Winners:
-        words = " OR ".join(f'"{word}"' for word in terms.parse(prompt).words)
-        before = after = None
-        if not words:
-            return _Winners(before, after)
-        query = "SELECT rowid FROM head WHERE head MATCH ? ORDER BY bm25(head, 2, 1), rowid"
-        for (number,) in self._db.execute(query, [words]):
-            blurb = self._blurbs[number]
-            if before is None and blurb in self._before:
-                before = blurb.name
-            if after is None and blurb in self._after:
-                after = blurb.name
-            if before and after:
-                break
-        return _Winners(before, after)
+def _loss(prompts: int, won: list[_Winners], name: str) -> Routing | None:
+    """`won` is about the prompts that the skill won before. `name` is its name now."""
+    takers = Counter(winners.after for winners in won if winners.after != name)
+    lost = takers.total()
+    if lost < _LEAST_LOST or lost * _LEAST_SHARE < len(won):
+        return None
+    return Routing(prompts, lost, sorted(filter(None, takers), key=lambda taker: (-takers[taker], taker)))
