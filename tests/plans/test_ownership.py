@@ -141,6 +141,7 @@ def comparisons(monkeypatch):
         "**/x{}y*.py",
         "**/*_{}.md",
         "**/m{}/*.py",
+        "src/v?_{}_*.py",
         "tests/**/test_m{}_*.py src/*/m{}/**",
         "a/*/*/*/*/*/*/*/m{}/** b/**/{}.md b/{}/*.py c/{}/*",
     ],
@@ -165,7 +166,7 @@ def test_a_chain_after_many_small_owners_compares_few_pairs(comparisons):
 
 def test_entries_that_only_a_comparison_tells_apart_meet_a_limit(monkeypatch):
     monkeypatch.setattr("guard.plans.rules.ownership._MAX_WASTED", 10_000)
-    files = job("a", owns=[f"src/file{number}.?" for number in range(50)])
+    files = job("a", owns=[f"src/file{number}.py" for number in range(50)])
     middles = job("b", owns=[f"src/*m{number}x*" for number in range(50)])
     assert raised(files, middles) == ["plan-limit"]
 

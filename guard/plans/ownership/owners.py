@@ -60,9 +60,11 @@ class Owners:
 
     def _overlapping(self, shape: Shape, rivals: int) -> Iterator[Shape]:
         """Narrows the shapes of the rivals by one clue after the other, and compares those that are left."""
+        if not rivals:
+            return
         own_spots = list(spots(shape))
         todo = [(self._all, 0)]
-        while todo and rivals:
+        while todo:
             group, step = todo.pop()
             if len(group.shapes) <= _FEW:
                 yield from self._compare(shape, group, rivals, is_wasteful=step > len(own_spots))

@@ -9,7 +9,7 @@ from guard.plans.model import Plan, Task
 from guard.plans.ownership.owners import Clash, Owners
 from guard.plans.rules import form
 
-_MAX_WASTED = 100_000_000  # about a second's work
+_MAX_WASTED = 100_000_000  # a few seconds' work
 
 
 @rule("plan-ownership", ERROR)
