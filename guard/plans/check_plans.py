@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from guard.config.context import Checked, Context
+from guard.core.paths import parents
 from guard.core.rule import Problem, apply, located
 from guard.plans.find import changed_links
 from guard.plans.model import Claim, Neighbour, Plan
@@ -11,7 +12,6 @@ from guard.plans.ownership.patterns import MAX_LENGTH
 from guard.plans.reading.discovery import find_plans, other_plans
 from guard.plans.rules import advice, budget, form, ownership, tasks
 from guard.repo.scope import Scope
-from guard.repo.snapshots.snapshot import parents
 
 _BETWEEN_TASKS = (*tasks.RULES, *ownership.RULES, *budget.RULES, *advice.RULES)
 RULES = (*form.RULES, *_BETWEEN_TASKS)

@@ -28,6 +28,6 @@ def concerns(context: Context) -> bool:
     if changed_links(scope) or any(entry.mode == LINK for entry in entries):
         return True
     files = [entry for entry in entries if entry.is_file and not context.config.hides(entry.path)]
-    if scope.changes is None:
+    if scope.is_whole:
         return bool(files)
     return any(may_be_plan(file.path, data, context.config) for file, data in scope.snapshot.read(files, MAX_SIZE))

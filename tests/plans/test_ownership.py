@@ -105,7 +105,10 @@ def test_entries_are_read_against_the_repository(repo, case):
     repo.put(dict.fromkeys(FILES, "") | {"lib": Symlink("src")})
     repo.put({PLAN: plan_yaml(job("a", owns=[first]), job("b", owns=[second]))})
     assert repo.rules() == (["plan-ownership"] if clashes else [])
+    repo.guard("check", PLAN, code=int(clashes))
     repo.guard("plan", "check", PLAN, code=int(clashes))
+    repo.git("add", "-A")
+    repo.guard("check", "--staged", code=int(clashes))
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ FAULTS = {
     **each_of("onws", [[]], "key-typo", 8),
     **each_of("Checks", [[]], "key-typo", 8),
     **each_of("colour", ["red"], "unknown-key", 8),
-    **each_of("owns", [[""], ["/a"], ["~/a"], ["C:/a"], ["a\\b"], ["a/.."], ["a/.GIT/x"]], "owns-path", 8),
+    **each_of("owns", [[""], ["/a"], ["~/a"], ["C:/a"], ["a\\b"], ["a/.."], ["a/.GIT/x"], ["!a"]], "owns-path", 8),
     "an id twice": (pair(second={"id": "a"}), "duplicate-id", 8),
     "a scratch file twice": (pair(second={"scratch": job("a")["scratch"]}), "shared-scratch", 11),
     "two run folders": (pair(second={"scratch": ".frugal-fable/other/b.md"}), "run-folders", 11),
@@ -90,7 +90,7 @@ ORDINARY = {
     "isolated through a merge key": "x-base: &base {isolated: true, x-on: yes}\n"
     + pair({"<<": "*base", "owns": ["a"]}, {"owns": ["a"]}),
     "unusual but clear spellings": plan_yaml(
-        job(id="!!str 7", upperBound="0x10", highStakes="FALSE", owns=["a..b", ".github/", "[x]"])
+        job(id="!!str 7", upperBound="0x10", highStakes="FALSE", owns=["a..b", ".github/", "[x]", "./!a"])
     ),
     "owners in a chain": plan_yaml(
         job("c", owns=["a"], dependsOn=["b"]), job("b", dependsOn=["a"]), job("a", owns=["a"])

@@ -54,6 +54,7 @@ class Claude(Client):
 
     def _count(self, message: str, told: Event) -> None:
         """Several events tell of one message, each with the counts as they stand by then."""
+        self.has_ended = False  # a command that ends in the background starts another turn
         cached = told.get("cache_read_input_tokens") or 0
         fresh = (told.get("input_tokens") or 0) + (told.get("cache_creation_input_tokens") or 0)
         now = Usage(fresh + cached, told.get("output_tokens") or 0, cached)

@@ -55,6 +55,7 @@ class Codex(Client):
         tops = {posixpath.normpath(entry).partition("/")[0] for entry in request.texts("owns")}
         for folder in _PROTECTED:
             if folder in tops:
+                os.makedirs(os.path.join(request.root, folder), exist_ok=True)  # it cannot make the folder itself
                 arguments += ["--add-dir", folder]
         return arguments
 

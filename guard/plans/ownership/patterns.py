@@ -42,7 +42,7 @@ def read_entry(entry: str, layout: Layout | None = None) -> Owned:
     layout = layout or Layout()
     segments = [segment for segment in entry.split("/") if segment not in ("", ".")]
     _refuse_unsafe(entry, segments)
-    _refuse_braces(entry, segments, layout)
+    _refuse_other_syntax(entry, segments, layout)
     plain = list(takewhile(_is_plain, segments))
     written = "/".join(plain)
     real = _resolve(written, layout)
@@ -119,14 +119,19 @@ def _refuse_unsafe(entry: str, segments: list[str]) -> None:
         raise EntryError("lies in `.git`")
 
 
-def _refuse_braces(entry: str, segments: list[str], layout: Layout) -> None:
-    """A name that really has braces, as a template's folder may, is no slip."""
-    braced = [number for number, segment in enumerate(segments, 1) if "{" in segment or "}" in segment]
-    if not braced:
-        return
-    path = "/".join(segments[: braced[-1]])
-    if not layout.is_file(path) and not layout.is_folder(path):
+def _refuse_other_syntax(entry: str, segments: list[str], layout: Layout) -> None:
+    """That of shells and of `.gitignore`. A name that really has such signs, as a template's folder may, is no slip."""
+
+    def exists(depth: int) -> bool:
+        path = "/".join(segments[:depth])
+        return layout.is_file(path) or layout.is_folder(path)
+
+    braced = [depth for depth, segment in enumerate(segments, 1) if "{" in segment or "}" in segment]
+    if braced and not exists(braced[-1]):
         raise EntryError("has braces, which guard does not expand", braces.advice(entry))
+    if entry.startswith("!") and not exists(1):
+        hint = "List only what the task may edit. If the name does start with `!`, write `./` before it."
+        raise EntryError("starts with `!`, which takes no path away", hint)
 
 
 def enters_git(path: str) -> bool:

@@ -153,10 +153,10 @@ UNKNOWN_KEY = Rule(
 OWNS_PATH = Rule(
     "plan-owns-path",
     ERROR,
-    """An entry of `owns` leaves the repository, enters `.git` or has braces.
+    """An entry of `owns` leaves the repository, enters `.git`, or has braces or a `!`.
 
     Entries are judged by segment: no `..`, root, `~`, drive or backslash, and no link that leads out. Braces are not
-    expanded, so they are refused unless a file or folder really has that name.
+    expanded and a leading `!` takes no path away, so both are refused unless a file or folder really has that name.
 
     Bad:
 
