@@ -43,8 +43,15 @@ def explain(source: Source, error: yaml.MarkedYAMLError) -> UnreadableError:
         slip = _slip_in(source.line(number), number)
         if slip:
             return slip
+    context = error.context or ""
+    if "alias" in context:
+        message = "not valid YAML: a value that starts with `*` is read as an alias"
+        return UnreadableError(message, "Put it in quotes.", *places[-1])
+    if "flow" in context and source.text.startswith(("{", "["), source.offset(*place)):
+        message = "not valid YAML: in brackets, a value that holds `{` or `[` needs quotes"
+        return UnreadableError(message, "Put it in quotes, or add the comma before it.", *place)
     # An unclosed quote or bracket, or a line without a colon, is noticed far below where it stands.
-    if re.search("quoted scalar|flow|simple key", error.context or ""):
+    if re.search("quoted scalar|flow|simple key", context):
         place = places[-1]
     message = "not valid YAML: " + " ".join(filter(None, (error.problem, error.context)))
     hint = "Check the indentation, quotes and brackets here. Put a value that holds `: ` in quotes."
