@@ -1,0 +1,1 @@
+"""The plugins guard: manifests, marketplaces, hooks, agents and commands."""

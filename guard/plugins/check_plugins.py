@@ -1,0 +1,117 @@
+"""Choosing the plugins, agents and commands that a run answers for, and running their rules."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from guard.config.context import Checked, Context
+from guard.core.rule import Problem, located
+from guard.core.text import quoted
+from guard.plugins import model, rules
+from guard.plugins.changes import compared
+from guard.plugins.find import around, paths_at_stake, wants_new_versions
+from guard.plugins.layout import check_layout, skill_files
+from guard.plugins.manifests import check_plugin, json_paths
+from guard.plugins.marketplaces import check_marketplace
+from guard.plugins.model import Plugin
+from guard.plugins.prompts import Prompt, own_prompts, plugin_prompts
+from guard.plugins.tree import Tree
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.skills.find import MAX_SIZE, is_skill_file
+
+RULES = rules.ALL
+
+
+def check(context: Context) -> Checked:
+    survey = _Survey(context, context.snapshot)
+    problems = _answered_for(context, list(survey.problems()))
+    if wants_new_versions(context):
+        problems += _kept_versions(context)
+    prompts = set(filter(survey.has_prompt, own_prompts(survey.tree, survey.paths)))
+    has_others = bool(problems or prompts) or any(survey.has(each.file.path) for each in survey.marketplaces)
+    checked = set()
+    for plugin in survey.plugins:
+        its_prompts = set(filter(survey.has_prompt, plugin_prompts(survey.tree, plugin)))
+        prompts |= its_prompts
+        if its_prompts or survey.has_json_of(plugin):
+            checked.add((plugin.folder, plugin.name))
+    problems += _check_prompts(context.snapshot, prompts)
+    # A marketplace of remote plugins, or a project's own agents, must not read as "nothing was checked".
+    return Checked(problems, len(checked) or int(has_others))
+
+
+def _answered_for(context: Context, problems: list[Problem]) -> list[Problem]:
+    """Those in files of the scope and, for a change, those elsewhere that were not there before it."""
+    scope = context.scope
+    shown = [problem for problem in problems if not context.config.hides(problem.path)]
+    own = [problem for problem in shown if scope.touches(problem.path)]
+    elsewhere = [problem for problem in shown if not scope.touches(problem.path)]
+    if scope.changes is None or not elsewhere:
+        return own
+    old = set(_Survey(context, scope.earlier).problems())
+    return own + [problem for problem in elsewhere if problem not in old]
+
+
+def _kept_versions(context: Context) -> Iterator[Problem]:
+    scope = context.scope
+    for pair in compared(scope.earlier, scope.snapshot, scope.changes or (), context.config):
+        version = pair.kept_version
+        if version:
+            message = f"the plugin has changed and is still {quoted(version.text)}, so its users get no update"
+            yield version.problem(rules.VERSION_KEPT, message, "Raise the version, or remove it to follow commits.")
+
+
+def _check_prompts(snapshot: Snapshot, prompts: set[Prompt]) -> Iterator[Problem]:
+    if not prompts:
+        return
+    from guard.plugins.agents import check_prompt  # PyYAML, which a change to no agent or command does not need
+
+    texts = dict(snapshot.read({prompt.file for prompt in prompts}, MAX_SIZE))
+    for prompt in prompts:
+        yield from located(check_prompt(prompt.kind, texts[prompt.file]), prompt.file.path)
+
+
+class _Survey:
+    """What one snapshot holds around the paths at stake."""
+
+    def __init__(self, context: Context, snapshot: Snapshot) -> None:
+        self.scope = context.scope
+        self.config = context.config
+        self.tree = Tree(snapshot)
+        self.paths = [path for path in context.shared(paths_at_stake) if not self.config.hides(path)]
+        self.marketplaces, self.plugins = model.find(self.tree, self.paths)
+
+    def has(self, path: str) -> bool:
+        return self.scope.touches(path) and not self.config.hides(path)
+
+    def has_json_of(self, plugin: Plugin) -> bool:
+        return not self.config.hides(plugin.folder + "/") and any(map(self.has, json_paths(self.tree, plugin)))
+
+    def has_prompt(self, prompt: Prompt) -> bool:
+        """Its file is in scope, or a link on the way to it."""
+        if self.config.hides(prompt.path) or self.config.hides(prompt.file.path):
+            return False
+        return any(map(self.scope.touches, [prompt.file.path, *around([prompt.path])]))
+
+    def problems(self) -> Iterator[Problem]:
+        """Those that another file can cause. An agent's or a command's depend on its own text alone."""
+        is_change = self.scope.changes is not None
+        for marketplace in self.marketplaces:
+            if is_change or self.has(marketplace.file.path):
+                yield from check_marketplace(self.tree, marketplace, self.config.clients)
+        for plugin in self.plugins:
+            if is_change or any(map(self.has, json_paths(self.tree, plugin))):
+                yield from check_plugin(self.tree, plugin, self.config.clients)
+        yield from self._check_layouts()
+
+    def _check_layouts(self) -> Iterator[Problem]:
+        """All of a plugin's skills are looked at only if its list of them may have changed."""
+        by_folder: dict[str, list[Plugin]] = defaultdict(list)
+        for plugin in self.plugins:
+            if plugin.is_for_claude_code:
+                by_folder[plugin.folder].append(plugin)
+        in_scope = [path for path in self.paths if is_skill_file(path) and self.tree.snapshot.get(path)]
+        for folder, plugins in by_folder.items():
+            files = in_scope
+            if any(map(self.has_json_of, plugins)):
+                files = skill_files(self.tree, folder)
+            yield from check_layout(self.tree, folder, plugins, files)

@@ -1,0 +1,64 @@
+"""Whether a scope may bear on a plugin, an agent or a command, told from paths alone."""
+
+from collections.abc import Iterable
+
+from guard.config.context import Context
+from guard.core.paths import join, parents
+from guard.repo.changes import Change
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.skills.find import is_skill_file
+
+CLAUDE_FOLDER = ".claude-plugin"
+CODEX_FOLDER = ".codex-plugin"
+OWN_AGENTS = ".claude/agents"
+OWN_COMMANDS = ".claude/commands"
+READS = (CLAUDE_FOLDER, CODEX_FOLDER, OWN_AGENTS, OWN_COMMANDS)
+
+
+def around(paths: Iterable[str]) -> set[str]:
+    """The paths, and every folder above them."""
+    return {each for path in paths for each in (path, *parents(path))}
+
+
+def may_be_in_plugin(snapshot: Snapshot, paths: Iterable[str]) -> bool:
+    """Whether a folder of manifests stands beside or above one of the paths."""
+    homes = (join(folder, name) for folder in around(paths) for name in (CLAUDE_FOLDER, CODEX_FOLDER))
+    return any(snapshot.is_folder(home) or snapshot.get(home) for home in homes)
+
+
+def _is_claimed(snapshot: Snapshot, paths: list[str]) -> bool:
+    for path in map(snapshot.in_context, paths):
+        if OWN_AGENTS in path or OWN_COMMANDS in path:
+            return True
+    return may_be_in_plugin(snapshot, paths)
+
+
+def _may_break(change: Change) -> bool:
+    """A file that stays where and what it was can break a plugin only if this guard reads it."""
+    if not change.entry.is_file or {entry.mode for entry in change.before} != {change.mode}:
+        return True
+    return change.path.lower().endswith((".json", ".md")) and not is_skill_file(change.path)
+
+
+def wants_new_versions(context: Context) -> bool:
+    return context.strict and context.scope.history is not None
+
+
+def paths_at_stake(context: Context) -> list[str]:
+    """The paths in scope that may bear on a plugin. For a change, also the links that lead to them."""
+    scope = context.scope
+    snapshot = context.snapshot
+    if scope.is_whole:
+        return [entry.path for entry in snapshot.containing(*READS)]
+    if scope.changes is None:
+        return [entry.path for entry in scope.entries]
+    paths = [path for path, change in scope.changes.items() if _may_break(change) or wants_new_versions(context)]
+    if not paths:
+        return []
+    reached = around(paths)
+    links = [link.path for link in snapshot.links if _is_claimed(snapshot, [link.path])]
+    return paths + [link for link in links if snapshot.resolve(link) in reached]
+
+
+def concerns(context: Context) -> bool:
+    return _is_claimed(context.snapshot, context.shared(paths_at_stake))
