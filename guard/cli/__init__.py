@@ -13,6 +13,7 @@ _COMMANDS = {
     "hook": "setup",
     "init": "setup",
     "install": "setup",
+    "lsp": "lsp",
     "plan": "plan",
     "scratch": "scratch",
     "skills": "skills",
@@ -54,5 +55,5 @@ def invoke(command: click.Command, argv: list[str], name: str, **extra: object) 
 
 
 def main(argv: list[str]) -> int:
-    root = LazyGroup("guard", _COMMANDS, "Guard skills, scratch files and delegation plans in a git repository.")
+    root = LazyGroup("guard", _COMMANDS, "Guard skills, plugins, scratch files and delegation plans in a git repository.")
     return invoke(click.version_option(__version__, message="guard %(version)s")(root), argv, "guard")

@@ -57,7 +57,7 @@ def check(
     fix: bool,
     config_file: str | None,
 ) -> int:
-    """Check skills, scratch and plans: by default the whole working tree."""
+    """Check skills, scratch, plans and plugins: by default the whole working tree."""
     options = Options(only, strict, config_file)
     if as_json:
         form = "json"

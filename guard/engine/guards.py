@@ -9,6 +9,7 @@ from guard.config.context import Checked, Context
 from guard.core.rule import Rule
 from guard.drift import find as drift
 from guard.plans import find as plans
+from guard.plugins import find as plugins
 from guard.scratch import find as scratch
 from guard.skills import find as skills
 
@@ -41,6 +42,13 @@ GUARDS = (
     Guard("skills", drift.concerns_catalogs, "guard.drift.catalogs.check_catalogs", reads=("readme.md",)),
     Guard("scratch", scratch.concerns, "guard.scratch.check_scratch"),
     Guard("plans", plans.concerns, "guard.plans.check_plans", reads=(".yaml", ".yml"), is_counted=True),
+    Guard(
+        "plugins",
+        plugins.concerns,
+        "guard.plugins.check_plugins",
+        reads=("-plugin/", "hooks.json", "agents/", "commands/"),
+        is_counted=True,
+    ),
 )
 NAMES = tuple(dict.fromkeys(guard.name for guard in GUARDS))
 

@@ -26,7 +26,11 @@ def test_files_and_programs(repo):
     repo.put({".guard.yaml": file_shown(".guard.yaml").replace("ignore-comments: false", "")})
     repo.put({"old/SKILL.md": blocks("markdown")[0]})
     repo.put({"a.plan.yaml": blocks("yaml", [PROJECT / "guard/bundled/plan-delegation/SKILL.md"])[0]})
-    assert repo.json("check", "--strict") == {"version": 1, "checked": {"skills": 1, "plans": 1}, "findings": []}
+    assert repo.json("check", "--strict") == {
+        "version": 1,
+        "checked": {"skills": 1, "plans": 1, "plugins": 0},
+        "findings": [],
+    }
     repo.call(sys.executable, "-c", *blocks("python"))
     assert all(map(json.loads, blocks("json")))
 
