@@ -10,6 +10,7 @@ from guard.repo.git import Repo
 from guard.repo.history.archive import Archive
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.worktree import WorkTree
+from guard.scratch.find import sieve
 
 
 class Leak(NamedTuple):
@@ -41,7 +42,7 @@ def _checked_out(repo: Repo) -> Snapshot:
 
 def _leaks(repo: Repo, config: Config) -> list[Leak]:
     archive = Archive(repo)
-    changes = (*archive.brought(), *archive.tagged_trees())
+    changes = (*archive.brought(sieve(config)), *archive.tagged_trees())
     found = [change for change in changes if config.scratch_root(change.path)]
     origins = archive.origins({change.commit for change in found})
     return [Leak(change.path, change.commit, **origins[change.commit]._asdict()) for change in found]

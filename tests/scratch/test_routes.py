@@ -112,7 +112,7 @@ def test_a_checkout_leaves_an_indexed_unstaged_edit_alone(guarded):
 
 def test_the_lock_is_written_and_unstaged_work_is_kept(guarded):
     guarded.add({KILN: skill_md(), "work.txt": "committed"})
-    guarded.lock()
+    guarded.lock("--pin", ".")
     guarded.add({KILN: skill_md(description="Staged.")})
     guarded.put({"work.txt": "unstaged"})
     assert "git add guard.lock" in guarded.git_fails("commit", "-m", "edit")

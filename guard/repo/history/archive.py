@@ -1,7 +1,7 @@
 """The whole history of every ref."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from guard.core.text import decode
 from guard.repo import porcelain
 from guard.repo.changes import RAW_DIFF, Change, parse_raw
 from guard.repo.git import Repo
-from guard.repo.history.commits import BROUGHT_PATHS, UNSHALLOW, shallow_commits
+from guard.repo.history.commits import UNSHALLOW, brought, shallow_commits
 
 
 class Origin(NamedTuple):
@@ -28,11 +28,11 @@ class Archive:
             raise GuardError(f"this clone is shallow, so part of its history is missing. {UNSHALLOW}")
         self.repo = repo
 
-    def brought(self) -> Iterator[Change]:
+    def brought(self, is_wanted: Callable[[bytes], bool]) -> Iterator[Change]:
         """What each commit adds or changes, oldest first. Older stashes are reachable only through a reflog."""
         stashes = porcelain.run(self.repo, "rev-list", "--walk-reflogs", "refs/stash", "--", ok=(0, 128))
-        commits = porcelain.run(self.repo, "rev-list", "--all", "--reverse", "--stdin", stdin=stashes)
-        return parse_raw(porcelain.run(self.repo, *BROUGHT_PATHS, stdin=commits))
+        commits = self._lines("rev-list", "--all", "--reverse", "--stdin", stdin=decode(stashes))
+        return brought(self.repo, commits, is_wanted)
 
     def tagged_trees(self) -> Iterator[Change]:
         """The files of tags that point at a tree and not at a commit, each under its tree's id."""

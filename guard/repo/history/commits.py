@@ -14,7 +14,7 @@ from guard.repo.snapshots.snapshot import Snapshot
 
 UNSHALLOW = "Run `git fetch --unshallow` (GitHub Actions: `fetch-depth: 0`; GitLab: `GIT_DEPTH: 0`)"
 # With -c a merge shows what differs from all of its parents. A deletion brings nothing.
-BROUGHT_PATHS = ("diff-tree", "--stdin", "-r", "-c", "--root", "--diff-filter=d", *RAW_DIFF)
+_BROUGHT_PATHS = ("diff-tree", "--stdin", "-r", "-c", "--root", "--diff-filter=d", *RAW_DIFF)
 _BATCH = 10_000  # commits to a git process, which keeps its output small however long the history is
 
 
@@ -111,7 +111,7 @@ def brought(repo: Repo, commits: Sequence[str], is_wanted: Callable[[bytes], boo
     for start in range(0, len(commits), _BATCH):
         batch = commits[start : start + _BATCH]
         fetch_missing(repo, absent_trees(repo, batch))
-        output = repo.run(*BROUGHT_PATHS, lines=batch)
+        output = repo.run(*_BROUGHT_PATHS, lines=batch)
         if is_wanted(output):
             yield from parse_raw(output)
 
