@@ -155,7 +155,3 @@ def concerns_catalogs(context: Context) -> bool:
         if not moves_a_row and paths.isdisjoint(context.config.catalogs):
             return False
     return bool(context.shared(catalogs_of))
-
-
-def concerns(context: Context) -> bool:
-    return concerns_lock(context) or concerns_mirrors(context) or concerns_catalogs(context)

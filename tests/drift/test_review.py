@@ -139,6 +139,20 @@ def test_only_a_new_twin_is_named_and_a_copy_is_none(saved):
     assert "twins" not in review(saved)["skills/oven"]
 
 
+def test_a_plugin_that_gains_a_hook_and_a_server_under_the_same_version(saved):
+    saved.save({".claude-plugin/plugin.json": '{"name": "pottery", "version": "1.0.0"}'})
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "vent"}]}]}}
+    saved.put({"hooks/hooks.json": json.dumps(hooks), ".mcp.json": '{"mcpServers": {"log": {"command": "logd"}}}'})
+    [plugin] = saved.json("skills", "diff")["plugins"]
+    assert (plugin["path"], plugin["same_version"]) == (".", True)
+    assert saved.guard("skills", "diff").out.splitlines()[2:] == [
+        "Plugins",
+        "  pottery changes but keeps version 1.0.0, so those who have it get no update",
+        "    gains hook: Stop: vent",
+        "    gains mcp-server: log: logd",
+    ]
+
+
 def test_a_skills_own_text_stays_text(saved):
     attack = "<img src=x> ![a](https://a.example) **b** `c` </details> \x1b[2J\u202e\n# d"
     more = f"allowed-tools: {json.dumps(f'Bash({attack})')}\n"

@@ -12,6 +12,7 @@ from guard.drift.review.changes import SkillChange
 from guard.drift.review.hosts import HOST
 from guard.drift.review.review import Review
 from guard.drift.review.styles import Item, Section, Style
+from guard.plugins.changes import PluginChange
 
 _MOST_ITEMS = 20  # of a section
 _MOST_POWERS = 40  # of one kind
@@ -24,6 +25,7 @@ def render(review: Review, style: Style) -> list[str]:
     page = _Page(review, style)
     sections = [
         Section("Gains", page.gains()),
+        Section("Plugins", _first(page.plugins(), _MOST_POWERS)),
         Section("Descriptions", _first(page.descriptions())),
         Section("Routing (by matching words, not by a model)", _first(page.routing())),
         Section("Near twins", _first(page.twins())),
@@ -34,6 +36,8 @@ def render(review: Review, style: Style) -> list[str]:
 
 
 def _headline(review: Review) -> str:
+    if not review.skills and review.plugins:
+        return f"No skill changes, but {count(len(review.plugins), 'plugin')} to review."
     if not review.skills:
         return "No skill changes."
     kinds = Counter(change.drift.kind for change in review.skills)
@@ -106,6 +110,19 @@ class _Page:
         if kind == CHANGED:
             return self.code(path)
         return f"{self.code(path)} ({kind})"
+
+    def plugins(self) -> Iterator[Item]:
+        for plugin in sorted(self.review.plugins, key=lambda plugin: not plugin.gains):
+            details = [f"gains {power.kind}: {self.code(power.value)}" for power in plugin.gains]
+            details += [f"loses {power.kind}: {self.code(power.value)}" for power in plugin.losses]
+            yield Item(self._plugin_heading(plugin), details)
+
+    def _plugin_heading(self, plugin: PluginChange) -> str:
+        heading = self.code(plugin.path or plugin.name or ".")
+        if plugin.same_version:
+            version = self.code(plugin.version_after or "")
+            return f"{heading} changes but keeps version {version}, so those who have it get no update"
+        return f"{heading} ({plugin.kind})"
 
     def descriptions(self) -> Iterator[Item]:
         """Rewritten ones first: a new skill is read anyway."""
