@@ -40,7 +40,11 @@ def test_colour_on_a_terminal(repo, env, coloured):
 def test_paths_limit_the_scope_and_are_reported_from_the_root(repo):
     repo.put({KILN: BROKEN, **skill_files(wheel="Throws."), PLAN: ""})
     inside = repo.at("skills")
-    assert inside.json("check", "wheel") == {"version": 1, "checked": {"skills": 1, "plans": 0}, "findings": []}
+    assert inside.json("check", "wheel") == {
+        "version": 1,
+        "checked": {"skills": 1, "plans": 0, "plugins": 0},
+        "findings": [],
+    }
     assert [each["path"] for each in inside.findings("kiln/SKILL.md")] == [KILN]
     assert [each["path"] for each in inside.findings()] == [PLAN, KILN]
     assert inside.rules("--only", "scratch,plans") == ["plan-shape"]

@@ -17,7 +17,7 @@ def same_verdicts(repo, base=None):
     repo.put(BAD)
     repo.git("add", "--sparse", "--force", *BAD)
     assert errors() == errors("--staged") == set(BAD)
-    assert repo.json("check", code=1)["checked"] == {"skills": 4, "plans": 1}
+    assert repo.json("check", code=1)["checked"] == {"skills": 4, "plans": 1, "plugins": 0}
     repo.guard("install")
     assert NOTES in repo.git_fails("commit", "-m", "bad")
     base = base or repo.git("rev-parse", "HEAD")
