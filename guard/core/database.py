@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from guard.core.errors import GuardError, reason
 
 MEMORY = ":memory:"
-ERRORS = (sqlite3.Error, UnicodeDecodeError)  # the second where SQLite quotes damaged text in its message
+_ERRORS = (sqlite3.Error, UnicodeDecodeError)  # the second where SQLite quotes damaged text in its message
 PATIENCE = 120  # seconds; longer than any other process needs to build an index
 _OUTSIDE_CAUSES = ("unable to open", "readonly", "is full", "I/O error", "locked", "permission")
 _NEEDS = "guard needs SQLite 3.27 or newer with FTS5 and JSON, so install it under another Python"
@@ -62,7 +62,7 @@ def diagnosed() -> Iterator[None]:
     """Turns each of SQLite's errors into the DatabaseError that says what kind of trouble it is."""
     try:
         yield
-    except ERRORS as error:
+    except _ERRORS as error:
         if any(cause in str(error) for cause in _OUTSIDE_CAUSES):
             raise OutOfReachError(reason(error)) from None
         lack = _lack()

@@ -20,16 +20,21 @@ MIN_SEARCHES = 5
 
 
 class Library:
-    def __init__(self, home: Home, patience: float = database.PATIENCE) -> None:
-        self._indexer = Indexer(home, patience)
-        self.named_index = home.index if home.is_named else None  # the file that --db named
+    def __init__(self, indexer: Indexer) -> None:
+        self._indexer = indexer
 
     @classmethod
     def open(
         cls, repo: Repo | None, loader: Loader, db: str | None = None, patience: float = database.PATIENCE
     ) -> "Library":
         """The repository's library, or the one in `db`. It waits `patience` seconds for another process to finish."""
-        return cls(Home(repo, loader, db), patience)
+        return cls(Indexer(Home(repo, loader, db), patience))
+
+    @property
+    def named_index(self) -> str | None:
+        """The file that was opened as `db`."""
+        home = self._indexer.home
+        return home.index if home.is_named else None
 
     def close(self) -> None:
         self._indexer.usage.close()

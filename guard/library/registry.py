@@ -9,8 +9,9 @@ from guard.core.paths import is_within
 from guard.core.text import some
 from guard.library.index.home import Home
 from guard.library.index.indexer import Indexer
-from guard.library.index.scan import Scan, open_tree
+from guard.library.index.scan import Scan
 from guard.library.index.store import Store
+from guard.library.index.trees import open_tree
 from guard.library.records import Update
 from guard.skills.find import SKILL_FILE
 

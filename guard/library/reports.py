@@ -7,8 +7,9 @@ from guard.core.errors import GuardError
 from guard.library.find import is_present
 from guard.library.index.disk import is_unchanged
 from guard.library.index.indexer import Indexer
-from guard.library.index.scan import Scan, open_tree
+from guard.library.index.scan import Scan
 from guard.library.index.store import ForeignError, Row, Store
+from guard.library.index.trees import open_tree
 from guard.library.records import Comparison, Contents, Happening, Neglected, Stats
 from guard.library.states import ARCHIVED, STALE, STATES
 from guard.library.usage import FETCHED, SUGGESTED, USED
@@ -56,7 +57,7 @@ def compare(indexer: Indexer) -> Comparison:
     if is_present(path):
         try:
             with database.opened(path, database.PATIENCE) as db:
-                store = Store(db)
+                store = Store(db, indexer.home.is_named)
                 if store.is_built():
                     return _compare(indexer, store)
         except (database.DamagedError, database.OutOfReachError, ForeignError) as error:

@@ -131,6 +131,27 @@ def test_the_index_holds_the_disk_and_not_what_is_staged(library):
     assert "Unstaged" in library.guard("skills", "fetch", "kiln").out
 
 
+@pytest.mark.parametrize(
+    "afterwards",
+    ["true", "echo x > new.txt", "echo x > notes/a.md", "rm notes/a.md", "chmod +x notes/a.md", "ln -s a.md notes/b"],
+    ids=["nothing", "an untracked file", "an edit", "a deletion", "a mode", "a link"],
+)
+def test_a_commit_indexes_a_skills_other_files_as_they_are_on_disk(library, afterwards):
+    library.guard("skills", "index")
+    library.add({"skills/kiln/notes/a.md": "staged"})
+    library.at("skills/kiln").call("sh", "-c", afterwards)
+    library.guard("hook", "pre-commit")
+    assert library.json("skills", "status")["drift"] == []
+
+
+def test_reindexing_a_skill_that_is_as_staged_does_not_make_git_look_at_the_disk(library):
+    library.guard("skills", "index")
+    library.add({KILN: skill_md(description="Fires raku.")})
+    library.env["GIT_TRACE"] = str(library.root.parent / "trace")
+    assert "reindexed 1 skill" in library.guard("hook", "pre-commit").out
+    assert "diff-index" in library.read("../trace") and "diff-files" not in library.read("../trace")
+
+
 def test_one_broken_skill_is_reported_and_stops_nothing(library):
     library.put({KILN: "kiln, without frontmatter"})
     assert "skills/kiln is REGISTERED" in library.guard("skills", "index").err

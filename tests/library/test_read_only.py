@@ -44,6 +44,7 @@ def test_the_advice_for_a_stale_skill_works(stale, guard):
         assert "stands in" in stale.call(*guard, "skills", "index").err
         assert stale.call(*guard, "skills", "fetch", "kiln").out == CHANGED
         assert "Fires raku" in stale.call(*guard, "skills", "search", "raku").out
+        stale.call(*guard, "skills", "status")
         stale.put({KILN: skill_md(description="Changed again.")})
         stale.call(*guard, "skills", "fetch", "kiln", code=1)
 

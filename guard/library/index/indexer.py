@@ -9,8 +9,9 @@ from guard.core import database
 from guard.core.console import warn
 from guard.library.index import opening, stand_in
 from guard.library.index.home import Home
-from guard.library.index.scan import Difference, Scan, open_tree, tree_around
+from guard.library.index.scan import Difference, Scan
 from guard.library.index.store import Row, Store
+from guard.library.index.trees import open_tree, tree_around
 from guard.library.records import Skill, Update
 from guard.library.states import REMOVED, STALE
 from guard.library.usage import Transition, Usage, UsageRecordsError

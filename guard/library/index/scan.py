@@ -13,16 +13,13 @@ from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
 from guard.core.paths import join
 from guard.library.index.disk import UNSETTLED, revision_of, signature
-from guard.library.index.home import Home
 from guard.library.index.store import Row, Seen, Store
 from guard.library.index.terms import Searchable
-from guard.repo.git import Repo
 from guard.repo.listing import LINK, Entry
-from guard.repo.snapshots.disk import Folder, OnDisk
-from guard.repo.snapshots.snapshot import Snapshot
-from guard.repo.snapshots.worktree import WorkTree, work_tree
+from guard.repo.snapshots.disk import OnDisk
+from guard.repo.snapshots.worktree import WorkTree
 from guard.skills.digests import digests
-from guard.skills.find import MAX_SIZE, ROOT_SKILL_PARTS, SKILL_FILE, Skills, base_name
+from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
 
 
 class Difference(NamedTuple):
@@ -37,30 +34,6 @@ class _Suspect(NamedTuple):
     path: str
     file: str
     now: Seen
-
-
-def open_tree(home: Home, source: str) -> OnDisk:
-    root = home.absolute(source)
-    if home.repo and root == home.repo.root:
-        return work_tree(home.repo)
-    if not os.path.isdir(root):
-        return Folder(root, walked=[])
-    if os.path.exists(os.path.join(root, ".git")):
-        repo = Repo.find(root, foreign=True)
-        if repo:
-            return WorkTree(repo)
-    return Folder(root)
-
-
-def tree_around(files: Snapshot, folders: set[str]) -> OnDisk:
-    """From git's index to the disk. Git looks only at these skills, so a large repository stays quick."""
-    if isinstance(files, OnDisk):
-        return files
-    assert files.repo
-    paths = folders - {""}
-    if "" in folders:
-        paths.update(ROOT_SKILL_PARTS)
-    return WorkTree(files.repo, sorted(paths), files)
 
 
 class Scan:

@@ -93,12 +93,10 @@ def to_row(values: Iterable[Any]) -> Row:
 
 
 class Store:
-    def __init__(self, db: sqlite3.Connection | str, is_named: bool = True) -> None:
-        self.db = database.connect(db, database.PATIENCE) if isinstance(db, str) else db
+    def __init__(self, db: sqlite3.Connection, is_named: bool = False) -> None:
+        """`is_named` says that the user named the file, which may then be anything."""
+        self.db = db
         self._is_named = is_named
-
-    def close(self) -> None:
-        self.db.close()
 
     def is_built(self) -> bool:
         """The tables are made in the transaction that fills them, so an index that exists is whole."""
