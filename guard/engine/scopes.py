@@ -16,7 +16,7 @@ from guard.repo.snapshots.disk import Folder
 from guard.repo.snapshots.near import NearTree
 from guard.repo.snapshots.worktree import WorkTree, work_tree
 from guard.repo.staged import Staged
-from guard.skills.find import LOCK_FILE, SKILL_FILE
+from guard.skills.find import LOCK_FILE, SKILL_FILE, folder_of
 
 _MOST_NEAR = 20  # folders, past which git is as quick to look at everything
 
@@ -38,31 +38,36 @@ def of_range(repo: Repo | None, commits: str) -> Scope:
     return Scope.of_history(History.of_range(repo or Repo.require("--range"), commits))
 
 
-def on_disk(place: Place) -> Scope:
+def on_disk(place: Place, as_edit: bool = False) -> Scope:
+    """An edit answers, as a commit does, only for a clash with a neighbour that it brings."""
     if not place.repo:
         tops = sorted({path.partition("/")[0] for path in place.named})
         return Scope(Folder(place.root, tops or [""]), place.named or None)
-    tree = _tree_around(place.repo, place.named)
+    tree = _tree_around(place.repo, {_neighbourhood(place.root, path, as_edit) for path in place.named})
     named = [_as_git_spells_it(tree, path) for path in place.named]
     # Passing an ignored path that was asked for by name would be a pass without a check.
     ignored = [path for path in named if not _is_listed(tree, path)]
     if ignored:
         tree = WorkTree(place.repo, forced=ignored)
+    if as_edit:
+        return Scope(tree, named, unedited=tree.index)
     return Scope(tree, named or None)
 
 
-def _tree_around(repo: Repo, named: list[str]) -> WorkTree:
-    """A check of a skill also reads its folder and the names of its neighbours, and every check reads the config."""
-    near = {_neighbourhood(repo.root, path) for path in named}
+def _tree_around(repo: Repo, near: set[str]) -> WorkTree:
     if not near or "" in near or len(near) > _MOST_NEAR:
         return work_tree(repo)
     return NearTree(repo, [*near, NAME, LOCK_FILE])
 
 
-def _neighbourhood(root: str, path: str) -> str:
+def _neighbourhood(root: str, path: str, as_edit: bool) -> str:
+    """What a check of this path is likely to read: a skill's whole folder, and the names of its neighbours."""
     for folder in (path, *parents(path)):
-        if folder and os.path.lexists(os.path.join(root, folder, SKILL_FILE)):
-            return folder.rpartition("/")[0]
+        if not folder or not os.path.lexists(os.path.join(root, folder, SKILL_FILE)):
+            continue
+        if as_edit:
+            return folder
+        return folder_of(folder)
     return path
 
 

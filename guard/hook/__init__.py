@@ -1,7 +1,5 @@
 """`guard hook`: what git and the hook runners call. It does without click, whose import would double its time."""
 
-from importlib import import_module
-
 from guard.core.console import say
 from guard.core.errors import UsageError
 from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
@@ -24,7 +22,9 @@ def main(argv: list[str]) -> int:
 
         return earlier.run(words)
     if name == "edit":
-        return int(import_module("guard.hook.edit").edit())
+        from guard.hook.edit import edit
+
+        return edit()
     if name not in _NAMES:
         raise UsageError(f"there is no hook {quoted(name)}. {_USAGE}")
     if name in REINDEX_HOOKS:

@@ -1,5 +1,6 @@
 """Which part of a snapshot one run answers for."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ class Scope:
         self.snapshot = snapshot
         self.changes = changes
         self.history = history
+        self.unedited = unedited  # git's index, if the named paths are being edited
         self.named = named
         if named and "" in named:  # the root
             self.named = None
@@ -57,6 +59,14 @@ class Scope:
     @cached_property
     def deleted(self) -> set[str]:
         return {path for path, change in (self.changes or {}).items() if change.is_deletion}
+
+    def before(self, path: str) -> Sequence[Entry]:
+        """What a path was before the change or the edit. For a plain check there is no before."""
+        if self.unedited:
+            return list(filter(None, [self.unedited.get(path)]))
+        if self.changes and path in self.changes:
+            return self.changes[path].before
+        return ()
 
     def touches(self, path: str) -> bool:
         return self.is_whole or path in self._touched or path in self.deleted
