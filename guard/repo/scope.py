@@ -21,6 +21,7 @@ class Scope:
         named: list[str] | None = None,
         changes: Changes | None = None,
         history: "History | None" = None,
+        unedited: Snapshot | None = None,
     ) -> None:
         self.snapshot = snapshot
         self.changes = changes
