@@ -98,7 +98,7 @@ def _remove(path: str) -> None:
 
 
 def _link(source: str, target: str) -> None:
-    if _stamp(source) == _stamp(target) or (_is_folder(source) and _is_folder(target)):
+    if _stamp(source) in ((), _stamp(target)) or (_is_folder(source) and _is_folder(target)):
         return
     if os.path.islink(source) and os.path.islink(target) and os.readlink(source) == os.readlink(target):
         return

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from guard.repo.git import Repo
 from guard.setup import git_config, survey, watch
 from guard.setup.editing.change import Change
+from guard.setup.editing.proposal import proposal
 from guard.setup.managers import lefthook, runner
 from guard.setup.managers.base import Manager
 from guard.setup.relatives import other_worktrees
@@ -32,7 +33,7 @@ class Installer:
         if git_config.register(manager.site):  # before a runner does, so that the runner can rely on its verdict
             yield "Registered pre-push in git's config."
         yield from self._edit(changes)
-        if not self.waiting:
+        if not self.waiting and (self.write or not manager.site.is_shared):
             yield from manager.activate()
             reserved = ()
         site = Site(repo, files_only=True)  # as it is now
@@ -50,7 +51,7 @@ class Installer:
         for change in changes:
             if change.by_hand or (self.manager.needs_consent and not self.write):
                 self.waiting = True
-                yield from _proposal(site, change)
+                yield from proposal(site, change)
             else:
                 yield from _make(site, change)
                 made.append(site.shown(change.path))
@@ -65,24 +66,6 @@ def _guard_other_worktrees(repo: Repo) -> Iterator[str]:
         site = Site(other, files_only=True)
         if stand_in.put(site):
             yield f"Put plain hooks in {site.folder}, which that worktree lacked."
-
-
-def _proposal(site: Site, change: Change) -> Iterator[str]:
-    name = site.shown(change.path)
-    if change.by_hand:
-        yield f"guard cannot edit {name} safely. Add this by hand:"
-    elif change.keep_as:
-        yield f"Rename {name} to {site.shown(change.keep_as)}, and put this executable file in its place:"
-    elif change.old == change.new:
-        yield f"Make {name} executable."
-        return
-    elif not change.old:
-        yield f"Create {name}:"
-    elif change.path.endswith(STAGES):
-        yield f"Add at the top of {name}:"
-    else:
-        yield f"Add to {name}:"
-    yield from ("", *change.added_lines(), "")
 
 
 def _make(site: Site, change: Change) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Saying so when hooks have gone from a clone where `guard init` has run.
 
-Every hook calls this, so it costs one small read and a few stats. The last survey of the hooks is kept with a stamp of
+Every hook calls this, so it costs a few small reads and stats. The last survey of the hooks is kept with a stamp of
 each file that it looked at, and is done again only when one of those has changed.
 """
 
@@ -26,10 +26,19 @@ def record(repo: Repo) -> str:
 
 def stamp(path: str) -> str:
     try:
+        if path.endswith("config"):
+            return _hook_sections(path)
         status = os.stat(path)
     except OSError:
         return ""
     return f"{status.st_mode} {status.st_size} {status.st_mtime_ns}"
+
+
+def _hook_sections(path: str) -> str:
+    """Git rewrites its config for every new branch, which is no reason to look at the hooks again."""
+    with open(path, "rb") as file:
+        sections = file.read().lower().split(b"\n[")
+    return ascii([section.strip() for section in sections if b"hook" in section or b"include" in section])
 
 
 def is_new_worktree(repo: Repo) -> bool:

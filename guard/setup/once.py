@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from guard import __version__
 from guard.core.console import warn
-from guard.core.files import write_atomically
 from guard.core.text import encode
 from guard.engine.guards import NAMES
 from guard.engine.options import Options
@@ -82,4 +81,5 @@ def _write(path: str, verdict: _Verdict) -> None:
     rows = [str(verdict.place), str(verdict.code), verdict.question, *verdict.tips]
     with suppress(OSError):  # the next hook then checks for itself
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        write_atomically(path, encode("\n".join(rows)))
+        with open(path, "w", encoding="utf-8") as file:  # half a record answers no question, so it need not be atomic
+            file.write("\n".join(rows))

@@ -31,7 +31,8 @@ class Site:
         self.repo = repo
         self.root = repo.root
         self.files_only = files_only
-        self.watched = {os.path.expanduser("~/.gitconfig")}  # every file that an answer has depended on
+        # Every file that an answer has depended on. Git names its config files only once they hold something.
+        self.watched = {os.path.expanduser("~/.gitconfig"), os.path.join(config_home(), "git", "config")}
         self.settings = self._read_settings()
         self.hooks_path = self.setting("core.hookspath")
         asked = decode(repo.run("rev-parse", "--git-path", "hooks")).removesuffix("\n")
@@ -81,6 +82,11 @@ class Site:
     @property
     def is_in_tree(self) -> bool:
         return not self.is_private and relative_to(self.root, self.folder) is not None
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other repositories may use the hooks folder too."""
+        return not self.is_private and not self.is_in_tree
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.root, name))
@@ -141,6 +147,10 @@ class Site:
         if done.returncode:
             command = " ".join([os.path.basename(program), *args])
             raise GuardError(f"`{command}` failed: {one_line(decode(done.stdout + done.stderr))}")
+
+
+def config_home() -> str:
+    return os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
 
 
 @cache

@@ -86,6 +86,14 @@ def assert_guarded(repo):
     assert refuses_push(repo)
 
 
+def assert_merge_and_am_guarded(repo):
+    leaking_branch(repo)
+    assert NOTES in repo.git_fails("merge", "--no-ff", "leak")
+    repo.git("merge", "--abort")
+    repo.put({"../leak.patch": repo.git("format-patch", "-1", "--stdout", "leak") + "\n"})
+    assert NOTES in repo.git_fails("am", "../leak.patch")
+
+
 def stage_of(repo, name):
     [stage] = [
         each for each in json.loads(repo.guard("doctor", "--json", code=None).out)["stages"] if each["stage"] == name

@@ -145,6 +145,7 @@ def test_a_copy_of_the_clone_looks_at_its_own_hooks(repo):
 
 def test_the_notice_costs_a_hook_no_survey_while_nothing_changes(repo):
     repo.guard("init")
+    repo.git("config", "branch.main.remote", "origin")
     loaded = repo.call(sys.executable, "-X", "importtime", "-m", "guard", "hook", "pre-commit").err
     assert "guard.setup.notice" in loaded
     assert "guard.setup.survey" not in loaded

@@ -50,7 +50,7 @@ def test_yaml_keeps_every_other_byte(repo, before, addition, after):
 def test_an_edit_that_would_change_something_else_is_left_to_the_user(repo, text):
     change = edit(repo, text, KEY)
     assert change.by_hand
-    assert change.added_lines() == ["hook:", "  jobs:", "    guard: run"]
+    assert change.new == "hook:\n  jobs:\n    guard: run\n"
 
 
 def test_json_keeps_its_layout(repo):

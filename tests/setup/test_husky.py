@@ -1,5 +1,14 @@
 import pytest
-from setup.hooking import assert_guarded, refuses_push, refuses_scratch, stage_of, use, without, written
+from setup.hooking import (
+    assert_guarded,
+    assert_merge_and_am_guarded,
+    refuses_push,
+    refuses_scratch,
+    stage_of,
+    use,
+    without,
+    written,
+)
 
 
 @pytest.fixture
@@ -18,6 +27,7 @@ def test_guard_outlives_npm_install_and_the_teams_lines_keep_their_effect(husky)
     assert "refs/heads/main" in husky.read("../refs")
     husky.put({"../refuse": ""})
     husky.git_fails("commit", "--allow-empty", "-m", "x")
+    assert_merge_and_am_guarded(husky)
 
 
 def test_a_teammate_is_guarded_and_stopped_without_guard(husky):

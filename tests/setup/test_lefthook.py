@@ -1,7 +1,16 @@
 import os
 
 import pytest
-from setup.hooking import assert_guarded, executable, refuses_scratch, stage_of, use, without, written
+from setup.hooking import (
+    assert_guarded,
+    assert_merge_and_am_guarded,
+    executable,
+    refuses_scratch,
+    stage_of,
+    use,
+    without,
+    written,
+)
 
 YAML = "# ours\npre-commit:\n  commands:\n    a: {run: echo team} # ours too\n"
 CONFIGS = {
@@ -39,6 +48,7 @@ def test_a_teammate_is_guarded_with_nothing_to_push_and_stopped_without_guard(le
     teammate.call("lefthook", "install")
     assert_guarded(teammate)
     assert "not found" in without(teammate, "guard").git_fails("commit", "--allow-empty", "-m", "x")
+    assert_merge_and_am_guarded(teammate)
 
 
 def test_a_hook_of_the_users_is_not_pushed_aside(lefthook):
@@ -65,7 +75,7 @@ def test_plain_hooks_stand_in_until_lefthook_is_there(lefthook):
         pytest.param("pre-push: {only: [{ref: release}]}", "only at times", id="one-branch"),
         pytest.param("pre-push: {exclude_tags: [guard.sh]}", "exclude_tags", id="excluded"),
         pytest.param("pre-push: {scripts: {guard.sh: {skip: true}}}", "skips `guard.sh`", id="script-skipped"),
-        pytest.param("pre-push: {scripts: {guard.sh: {use_stdin: false}}}", "use_stdin", id="no-input"),
+        pytest.param("pre-push: {scripts: {guard.sh: {use_stdin: false}}}", "not told what is pushed", id="no-input"),
         pytest.param("pre-push: [", "lefthook-local.yml:2:1", id="unreadable"),
     ],
 )

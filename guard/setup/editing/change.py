@@ -1,6 +1,5 @@
 """An edit to one file."""
 
-import difflib
 import os
 import shutil
 from typing import NamedTuple
@@ -16,16 +15,6 @@ class Change(NamedTuple):
     executable: bool = False
     keep_as: str | None = None  # where the file that is there goes, if the new one takes its place
     by_hand: bool = False  # guard cannot make it safely, and `new` is only the lines to add
-
-    def added_lines(self) -> list[str]:
-        if self.by_hand or self.keep_as:
-            return self.new.splitlines()
-        new = self.new.splitlines()
-        added = []
-        for kind, _, _, start, end in difflib.SequenceMatcher(None, self.old.splitlines(), new).get_opcodes():
-            if kind != "equal":
-                added += new[start:end]
-        return added
 
     def make(self) -> str | None:
         """Returns where an older kept hook was put, if one was in the way."""

@@ -10,9 +10,10 @@ from guard.setup.routes import Gap, Route
 from guard.setup.scripts import plain
 from guard.setup.scripts.calls import script_routes
 from guard.setup.scripts.plain import STAGES
-from guard.setup.site import Site
+from guard.setup.site import Site, config_home
 
 _GENERATED = "_"
+_IN_PACKAGE = r'"(prepare|postinstall)": *"husky( install)?"'
 
 
 def generated(script: str) -> bool:
@@ -30,7 +31,7 @@ def routes(site: Site, stage: str) -> list[Route]:
 def _turned_off(site: Site) -> Gap | None:
     if site.variable("HUSKY") == "0":
         return Gap("HUSKY=0 turns husky off", "unset HUSKY")
-    start_up = os.path.join(site.variable("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "husky", "init.sh")
+    start_up = os.path.join(config_home(), "husky", "init.sh")
     if not site.files_only and re.search(r"""(?m)^(export +)?HUSKY=["']?0""", site.read(start_up)):
         return Gap(f"{start_up} turns husky off", f"remove HUSKY=0 from {start_up}")
     return None
@@ -53,7 +54,8 @@ class Husky(Manager):
     def configured(cls, site: Site) -> "Husky | None":
         """In a fresh clone, where the first `npm install` will turn git away from plain hooks."""
         folder = site.path(".husky")
-        if any(site.exists(os.path.join(folder, name)) for name in (*STAGES, "commit-msg")):
+        has_scripts = any(site.exists(os.path.join(folder, name)) for name in (*STAGES, "commit-msg"))
+        if has_scripts or re.search(_IN_PACKAGE, site.read(site.path("package.json"))):
             return cls(site, folder)
         return None
 

@@ -1,5 +1,6 @@
 """lefthook, which takes over the hook of each stage in its config whenever that config changes."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -66,6 +67,11 @@ def _uploads_first(site: Site, config: dict[str, Any]) -> bool:
     return "filter=lfs" in site.read(site.path(".gitattributes")) or (site.exists(store) and bool(os.listdir(store)))
 
 
+def _is_lfs_hook(script: str) -> bool:
+    """One as git-lfs writes it, whose work lefthook does itself."""
+    return "\ngit lfs " in script and len(script.splitlines()) <= 3
+
+
 class Lefthook(Manager):
     name = "lefthook"
 
@@ -93,6 +99,8 @@ class Lefthook(Manager):
 
     def stages(self) -> Sequence[str]:
         """Those that it has, and the checks, unless that would make it push aside a hook of the user's."""
+        if not self.site.is_private:
+            return STAGES  # plain hooks go only in the clone's own folder
         wanted = [stage for stage in CHECK_HOOKS if not self._has_own_hook(stage)]
         return [stage for stage in STAGES if stage in self._config or stage in wanted]
 
@@ -100,8 +108,7 @@ class Lefthook(Manager):
         script = self.site.read(self.site.hook(stage))
         if plain.is_ours(script) and lines.is_bare(script):
             script = self.site.read(self.site.hook(stage + KEPT))
-        is_only_lfs = uploads(script) and len(script.splitlines()) <= 3  # lefthook does that work itself
-        return bool(script) and not generated(script) and not is_only_lfs
+        return bool(script) and not generated(script) and not _is_lfs_hook(script)
 
     def changes(self) -> list[Change]:
         additions: list[Addition] = []
@@ -140,8 +147,15 @@ class Lefthook(Manager):
         command = ["install"]
         if site.hooks_path:
             command.append("--force")
+        before = self._pushed_aside()
         site.call(program, *command)
         yield f"Installed lefthook's hooks: {', '.join(absent)}."
+        for name in sorted(self._pushed_aside() - before):
+            yield f"lefthook has renamed a hook of yours to {site.shown(site.hook(name))}, where it no longer runs."
+
+    def _pushed_aside(self) -> set[str]:
+        names = glob.glob("*.old", root_dir=self.site.folder)
+        return {name for name in names if not _is_lfs_hook(self.site.read(self.site.hook(name)))}
 
     def _is_installed(self, stage: str) -> bool:
         path = self.site.hook(stage)

@@ -82,10 +82,10 @@ class Jobs:
         if self.stage == "pre-push" and is_command:
             return Gap(f"lefthook skips the command `{name}` when the branch that is checked out has nothing to push")
         if self.stage == "pre-push" and not job.get("use_stdin"):
-            return Gap(f"`{name}` lacks `use_stdin: true`, so guard is not told what is pushed")
+            return Gap(f"`{name}` is not told what is pushed", "give it `use_stdin: true` in lefthook's config")
         is_filtered = any(holder.get(key) for holder in (self.hook, job) for key in _FILE_FILTERS) or job.get("root")
         if is_command and is_filtered and self.stage not in REINDEX_HOOKS:
-            return Gap(f"lefthook runs `{name}` only for some files")
+            return Gap(f"lefthook runs `{name}` only for some files", "remove its filters from lefthook's config")
         return None
 
 

@@ -2,9 +2,11 @@
 
 import os
 import re
+import sysconfig
 from typing import NamedTuple
 
 from guard.core.stages import REINDEX_HOOKS
+from guard.core.text import shell_word
 from guard.setup.routes import Gap, Route
 from guard.setup.scripts import lines, shell
 from guard.setup.scripts.shell import Command
@@ -14,7 +16,6 @@ _COMMIT_NAMES = ("pre-commit", "pre-merge-commit", "pre-applypatch", "runner")
 _LAUNCHERS = r"(guard|python[\d.]*|py|uvx?|pipx|poetry|pdm|pipenv|hatch|pixi|mise|conda)(\.exe)?|\$.*"
 _PREFIXES = r"exec|command|env|time|\w+=.*"
 _READS_INPUT = r"""(?x) (\w+=\S*\ )* (read\b | xargs\b | tee\b | cat(\ -)?$) | .*\$\(cat(\ -)?[);] | .*/dev/stdin """
-_GET_GUARD = "pipx install --force PATH-OR-URL-OF-GUARD"
 
 
 class Call(NamedTuple):
@@ -40,7 +41,8 @@ class Call(NamedTuple):
         if self.program.startswith("$"):
             return None
         if os.path.basename(self.program) == "guard" and site.lacks_guard(self.program):
-            return Gap(f"`{self.program}` is not found, or is another program, so the hook fails", _GET_GUARD)
+            fix = f'export PATH={shell_word(sysconfig.get_path("scripts"))}:"$PATH"'
+            return Gap(f"`{self.program}` is not found, or is another program, so the hook fails", fix)
         if site.lacks(self.program):
             return Gap(f"`{self.program}` is not found, so the hook fails", f"install {self.program}")
         return None

@@ -91,7 +91,7 @@ def planned_for_shell(site: Site, path: str, stage: str, stops_at_errors: bool) 
         return None
     if os.path.islink(path):  # it may serve several stages
         return Change(path, old, "\n".join(lines.for_stage(stage)), by_hand=True)
-    return Change(path, old, lines.inserted(old, stage, chained=False))
+    return Change(path, old, lines.inserted(old, stage, chained=False), executable=not old)  # as husky 8 needs
 
 
 def _kept(path: str, stage: str) -> str:
