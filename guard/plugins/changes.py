@@ -7,7 +7,7 @@ from guard.config.model import Config
 from guard.core.paths import join
 from guard.core.text import shell_word
 from guard.plugins import model, shell
-from guard.plugins.find import around
+from guard.plugins.find import around, with_links
 from guard.plugins.hooks import hooks_of
 from guard.plugins.model import MANIFEST, Plugin
 from guard.plugins.paths import PARTS
@@ -93,7 +93,7 @@ class Pair(NamedTuple):
 
 
 def compared(before: Snapshot, after: Snapshot, paths: Iterable[str], config: Config) -> Iterator[Pair]:
-    shown = [path for path in paths if not config.hides(path)]
+    shown = with_links(after, [path for path in paths if not config.hides(path)])
     changed = around(shown)
     old = _states(Tree(before), shown, config)
     new = _states(Tree(after), shown, config)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from guard.config.context import Checked, Context
+from guard.core.paths import parents
 from guard.core.rule import Problem, located
 from guard.core.text import quoted
 from guard.plugins import model, rules
@@ -109,9 +110,12 @@ class _Survey:
         for plugin in self.plugins:
             if plugin.is_for_claude_code:
                 by_folder[plugin.folder].append(plugin)
-        in_scope = [path for path in self.paths if is_skill_file(path) and self.tree.snapshot.get(path)]
+        in_scope: dict[str, list[str]] = defaultdict(list)
+        for path in filter(is_skill_file, self.paths):
+            for folder in by_folder.keys() & parents(path):
+                in_scope[folder].append(path)
         for folder, plugins in by_folder.items():
-            files = in_scope
+            files = list(filter(self.tree.snapshot.get, in_scope[folder]))
             if any(map(self.has_json_of, plugins)):
                 files = skill_files(self.tree, folder)
             yield from check_layout(self.tree, folder, plugins, files)

@@ -1,6 +1,6 @@
 """Whether a scope may bear on a plugin, an agent or a command, told from paths alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from guard.config.context import Context
 from guard.core.paths import join, parents
@@ -12,7 +12,7 @@ CLAUDE_FOLDER = ".claude-plugin"
 CODEX_FOLDER = ".codex-plugin"
 OWN_AGENTS = ".claude/agents"
 OWN_COMMANDS = ".claude/commands"
-READS = (CLAUDE_FOLDER, CODEX_FOLDER, OWN_AGENTS, OWN_COMMANDS)
+_MARKS = (CLAUDE_FOLDER, CODEX_FOLDER, OWN_AGENTS, OWN_COMMANDS)
 
 
 def around(paths: Iterable[str]) -> set[str]:
@@ -20,10 +20,32 @@ def around(paths: Iterable[str]) -> set[str]:
     return {each for path in paths for each in (path, *parents(path))}
 
 
+def homes(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[str]:
+    """The folders above these paths in which a folder of manifests stands."""
+    for folder in sorted({folder for path in paths for folder in parents(path)}):
+        candidates = [join(folder, CLAUDE_FOLDER), join(folder, CODEX_FOLDER)]
+        if any(snapshot.is_folder(each) or snapshot.get(each) for each in candidates):
+            yield folder
+
+
 def may_be_in_plugin(snapshot: Snapshot, paths: Iterable[str]) -> bool:
-    """Whether a folder of manifests stands beside or above one of the paths."""
-    homes = (join(folder, name) for folder in around(paths) for name in (CLAUDE_FOLDER, CODEX_FOLDER))
-    return any(snapshot.is_folder(home) or snapshot.get(home) for home in homes)
+    return next(homes(snapshot, paths), None) is not None
+
+
+def with_links(snapshot: Snapshot, paths: list[str]) -> list[str]:
+    """The paths, and the links in plugins or among agents and commands that lead to them or through them."""
+    if not paths:
+        return []
+    changed = set(paths)
+    reached = around(paths)
+    links = []
+    for link in snapshot.links:
+        if not _is_claimed(snapshot, [link.path]):
+            continue
+        target = snapshot.resolve(link.path)
+        if target is not None and (target in reached or not changed.isdisjoint(parents(target))):
+            links.append(link.path)
+    return paths + links
 
 
 def _is_claimed(snapshot: Snapshot, paths: list[str]) -> bool:
@@ -49,15 +71,11 @@ def paths_at_stake(context: Context) -> list[str]:
     scope = context.scope
     snapshot = context.snapshot
     if scope.is_whole:
-        return [entry.path for entry in snapshot.containing(*READS)]
+        return [entry.path for entry in snapshot.containing(*_MARKS)]
     if scope.changes is None:
         return [entry.path for entry in scope.entries]
     paths = [path for path, change in scope.changes.items() if _may_break(change) or wants_new_versions(context)]
-    if not paths:
-        return []
-    reached = around(paths)
-    links = [link.path for link in snapshot.links if _is_claimed(snapshot, [link.path])]
-    return paths + [link for link in links if snapshot.resolve(link) in reached]
+    return with_links(snapshot, paths)
 
 
 def concerns(context: Context) -> bool:

@@ -22,6 +22,8 @@ def skill_files(tree: Tree, folder: str) -> list[str]:
 
 def check_layout(tree: Tree, folder: str, plugins: Sequence[Plugin], files: Sequence[str]) -> Iterator[Problem]:
     """`plugins` are all that share the folder, and `files` the SKILL.md files to look at."""
+    if any(plugin.manifest and plugin.manifest.fault for plugin in plugins):
+        return  # what it lists is not known
     default = join(folder, "skills")
     misplaced = join(folder, _MISPLACED)
     listed = [path for plugin in plugins for path in plugin.listed("skills")]

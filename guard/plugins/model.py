@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from guard.core.paths import join
-from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER, around
+from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER, around, homes
 from guard.plugins.tree import Tree
 from guard.plugins.values import JsonFile, Value
 
@@ -113,11 +113,12 @@ class Found(NamedTuple):
 def find(tree: Tree, paths: Collection[str]) -> Found:
     """The marketplaces above these paths, and the plugins that hold one of them or whose marketplace is one."""
     near = around(paths)
-    tree.read_json(join(folder, MARKETPLACE) for folder in near)
-    marketplaces = list(_marketplaces(tree, near))
+    folders = list(homes(tree.snapshot, paths))
+    tree.read_json(join(folder, MARKETPLACE) for folder in folders)
+    marketplaces = list(_marketplaces(tree, folders))
     offers = [offer for marketplace in marketplaces for offer in _offers(tree, marketplace, near)]
     offered = {offer.folder for offer in offers}
-    offers += [Offer(folder, Value()) for folder in sorted(near - offered)]
+    offers += [Offer(folder, Value()) for folder in folders if folder not in offered]
     tree.read_json(join(offer.folder, name) for offer in offers for name in (MANIFEST, CODEX_MANIFEST))
     plugins = []
     for folder, entry in offers:
@@ -127,8 +128,8 @@ def find(tree: Tree, paths: Collection[str]) -> Found:
     return Found(marketplaces, plugins)
 
 
-def _marketplaces(tree: Tree, folders: set[str]) -> Iterator[Marketplace]:
-    for folder in sorted(folders):
+def _marketplaces(tree: Tree, folders: list[str]) -> Iterator[Marketplace]:
+    for folder in folders:
         file = tree.json(join(folder, MARKETPLACE))
         if file:
             yield Marketplace(folder, file)
@@ -142,5 +143,5 @@ def _offers(tree: Tree, marketplace: Marketplace, near: set[str]) -> Iterator[Of
         if not source or folder is None:
             continue
         real = tree.snapshot.resolve(folder)
-        if real is not None and tree.is_folder(real) and (wants_all or folder in near or real in near):
+        if real is not None and (wants_all or folder in near or real in near) and tree.is_folder(real):
             yield Offer(real, entry)

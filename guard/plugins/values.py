@@ -72,7 +72,7 @@ class JsonFile(NamedTuple):
         return self.root.path
 
 
-@lru_cache(maxsize=256)  # a change reads most files on both of its sides, and an editor at every keystroke
+@lru_cache(maxsize=8)  # an editor reads the marketplace above a skill at every keystroke
 def parse(path: str, data: bytes | None) -> JsonFile:
     if data is None:
         return unreadable(path, "the file is larger than the limit of 4 MiB", "Split it.")

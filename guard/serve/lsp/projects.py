@@ -1,7 +1,7 @@
 """Checking the open files of one repository or plain folder, on a snapshot that is kept while the disk is unchanged."""
 
 import os
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from guard.config.model import Config
 from guard.config.plan_files import may_be_plan
@@ -22,9 +22,17 @@ _BAD_CONFIG = Rule("config", ERROR, "The config cannot be used, so guard checks 
 _NOT_CHECKED = Rule("not-checked", ERROR, "guard could not check this file, so it may have faults that are not shown.")
 
 
+class _Learnt(NamedTuple):
+    """What checks of one file have worked out from the others. It holds while their unsaved texts stay the same."""
+
+    other_texts: dict[str, bytes]
+    kept: dict[str, Any]
+
+
 class _Kept(NamedTuple):
     tree: Snapshot
     watch: Watch
+    by_path: dict[str, _Learnt]
 
 
 class Project:
@@ -75,17 +83,22 @@ class Project:
 
     def _snapshot(self, paths: list[str]) -> _Kept:
         watch = Watch(self.root)
-        repo = scopes.place_of(os.path.join(self.root, paths[0]), self.root).repo
-        if repo:
-            watch.add_file(os.path.join(repo.git_dir, "index"))
+        place = scopes.place_of(os.path.join(self.root, paths[0]), self.root)._replace(named=paths)
+        if place.root != self.root:
+            raise GuardError(f"it now belongs to the repository {place.root}; close it and open it again")
+        if place.repo:
+            watch.add_file(os.path.join(place.repo.git_dir, "index"))
         watch.add(".gitignore")
-        tree = scopes.on_disk(scopes.Place(repo, self.root, paths)).snapshot
-        return _Kept(tree, watch)
+        return _Kept(scopes.on_disk(place).snapshot, watch, {})
 
     def _check_on(self, kept: _Kept, path: str, texts: dict[str, bytes]) -> list[Finding]:
         scope = Scope(Watched(kept.tree, texts, kept.watch), [path])
         context = checking.context_for(scope, self._options)
         self._config = context.config
+        others = {other: text for other, text in texts.items() if other != path}
+        if path not in kept.by_path or kept.by_path[path].other_texts != others:
+            kept.by_path[path] = _Learnt(others, {})
+        context.kept = kept.by_path[path].kept
         report = checking.run_guards(context, self._options.only)
         # A finding about a whole folder, such as a skill that differs from the lock, is shown in its files.
         return [finding for finding in report.findings if is_within(path, finding.path)]

@@ -37,7 +37,7 @@ class Session:
 
     def open(self, item: types.TextDocumentItem) -> None:
         path = to_fs_path(item.uri)
-        if not path or not path.lower().endswith(_SUFFIXES):
+        if not path or not path.lower().endswith(_SUFFIXES) or "/.git/" in item.uri:
             return
         document = Document(item.uri, os.path.realpath(path), self._server.workspace.position_codec)
         document.update(item.text, item.version)
@@ -120,8 +120,8 @@ class Session:
         return self._projects().get(root) or Project(root, self._options)
 
     def _workspace_of(self, file: str) -> str:
-        """The editor's folder that holds the file. Outside git it stands in for the repository."""
+        """The editor's folder that holds the file, if any does. Outside git it stands in for the repository."""
         workspace = self._server.workspace
         named = [to_fs_path(uri) for uri in workspace.folders] + [workspace.root_path]
         folders = [os.path.realpath(folder) for folder in named if folder]
-        return max((folder for folder in folders if relative_to(folder, file)), key=len, default=os.getcwd())
+        return max((folder for folder in folders if relative_to(folder, file)), key=len, default=file)

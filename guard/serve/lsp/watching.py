@@ -10,6 +10,7 @@ from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.unsaved import Unsaved
 
 _CLOCK_LAG = 20_000_000  # nanoseconds by which a file's time may trail the clock
+_MOST_READ = 50  # files at once. A library's worth of neighbours is watched only through its folder
 
 
 class Watch:
@@ -69,6 +70,8 @@ class Watched(Unsaved):
         return super().ending_below(folder, suffix)
 
     def read(self, entries: Iterable[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
-        for entry, data in super().read(entries, limit):
-            self._watch.add(entry.path)
-            yield entry, data
+        wanted = list(entries)
+        if len(wanted) <= _MOST_READ:
+            for entry in wanted:
+                self._watch.add(entry.path)
+        return super().read(wanted, limit)
