@@ -1,0 +1,131 @@
+"""A change is told what it breaks in a plugin, and is not held to old faults."""
+
+import pytest
+from plugins.samples import (
+    AGENT,
+    HOOKS,
+    MANIFEST,
+    ROOT,
+    agent,
+    as_json,
+    entry,
+    hook,
+    marketplace,
+    moved,
+    plugin,
+    verdicts,
+)
+from support import KILN, Symlink, skill_md
+
+from guard.config.model import Config
+from guard.plugins.changes import Power, plugin_changes
+from guard.repo.git import Repo
+from guard.repo.snapshots.snapshot import Snapshot
+
+DEAD = "error plugin-dead-path"
+OFFERED = marketplace(entry(source="./all/p", version="1")) | moved(plugin(version="1"), "all/p")
+
+BREAKS = {
+    "a listed skill moves": (plugin(skills=["./skills/kiln"]), ["mv", "skills/kiln", "skills/oven"], DEAD),
+    "a plugin's folder moves": (OFFERED, ["mv", "all", "every"], DEAD),
+    "a link's target goes": (
+        {f"p/{MANIFEST}": plugin(skills="./a")[MANIFEST], "p/a": Symlink("../skills/kiln"), KILN: skill_md()},
+        ["rm", "-r", "skills"],
+        DEAD,
+    ),
+    "a script goes": (hook(f"sh {ROOT}/a.sh") | {"a.sh": ""}, ["rm", "a.sh"], "error plugin-hook-script"),
+}
+
+
+@pytest.mark.parametrize(("files", "command", "verdict"), BREAKS.values(), ids=BREAKS)
+def test_a_change_is_told_what_it_breaks(repo, files, command, verdict):
+    repo.save(files)
+    repo.git(*command)
+    assert verdicts(repo, "--staged") == [verdict]
+    repo.save()
+    assert verdicts(repo, "--range", "HEAD~..HEAD") == [verdict]
+
+
+def test_a_script_that_loses_its_mode(repo):
+    repo.add(hook(f"{ROOT}/a.sh") | {"a.sh": ""})
+    repo.git("update-index", "--chmod=+x", "a.sh")
+    assert verdicts(repo, "--staged") == []
+    repo.save()
+    repo.git("update-index", "--chmod=-x", "a.sh")
+    assert verdicts(repo, "--staged") == ["error plugin-hook-script"]
+
+
+def test_a_manifest_that_leaves_its_entry_behind(repo):
+    repo.save(OFFERED)
+    repo.add(moved(plugin(version="2"), "all/p"))
+    assert verdicts(repo, "--staged") == ["warning plugin-version-mismatch"]
+
+
+def test_a_skill_that_is_no_longer_listed(repo):
+    repo.save(plugin(skills="./skills/wheel") | {"skills/wheel/trim/SKILL.md": skill_md("trim")})
+    repo.add(plugin())
+    assert verdicts(repo, "--staged") == ["warning plugin-skill-unlisted"]
+
+
+def test_an_agent_that_is_edited_behind_a_link(repo):
+    repo.save({".claude/agents": Symlink("../team"), "team/a.md": agent()})
+    repo.add({"team/a.md": agent("")})
+    assert verdicts(repo, "--staged") == ["error agent-field"]
+
+
+def test_old_faults_in_untouched_files_do_not_block(repo):
+    repo.save(plugin(skills=["./gone", "./skills/kiln"]) | {HOOKS: "{", AGENT: agent("")})
+    repo.add({"README.md": "", "agents/a.md": agent(), ".claude/agents/b.md": agent()})
+    assert verdicts(repo, "--staged") == []
+    repo.git("rm", "-r", "skills")
+    [found] = repo.findings("--staged")
+    assert "skills/kiln" in found["message"]
+
+
+def test_the_staged_content_counts_and_not_the_disk(repo):
+    repo.add(plugin(skills="./more"))
+    repo.put({"more/a/SKILL.md": skill_md("a")})
+    assert verdicts(repo) == []
+    assert verdicts(repo, "--staged") == [DEAD]
+
+
+EDIT = {KILN: skill_md(body="Cool it slowly.\n")}
+TWO_ENTRIES = marketplace(entry(version="1", skills=["./skills/kiln"]), entry(name="b", version="1", skills=[]))
+VERSIONS = {
+    "a skill": (plugin(version="1"), EDIT, 1),
+    "a hook's script": (hook(f"sh {ROOT}/a.sh") | plugin(version="1") | {"a.sh": ""}, {"a.sh": "true"}, 1),
+    "one of two entries in a folder": (TWO_ENTRIES | {KILN: skill_md()}, EDIT, 1),
+    "a skill behind a link": (OFFERED | {"all/p/more": Symlink("../../skills"), KILN: skill_md()}, EDIT, 1),
+    "a new version": (plugin(version="1"), plugin(version="2") | EDIT, 0),
+    "no version": (plugin(), EDIT, 0),
+    "a new plugin": ({"README.md": ""}, plugin(version="1"), 0),
+    "the repository around a plugin": (plugin(version="1"), {"tests/a.py": ""}, 0),
+}
+
+
+@pytest.mark.parametrize(("files", "edit", "number"), VERSIONS.values(), ids=VERSIONS)
+def test_a_version_that_is_kept(repo, files, edit, number):
+    repo.save(files)
+    repo.save(edit)
+    assert verdicts(repo, "--range", "HEAD~..HEAD", "--strict") == ["warning plugin-version-kept"] * number
+    assert verdicts(repo, "--range", "HEAD~..HEAD") == []
+
+
+def changes_of(repo, before, after):
+    commits = [repo.save(before), repo.save(after)]
+    opened = Repo.find(str(repo.root), foreign=True)
+    return plugin_changes(*(Snapshot.of_commit(opened, commit) for commit in commits), after, Config())
+
+
+def test_a_reviewer_is_shown_new_and_lost_powers(repo):
+    servers = as_json({"mcpServers": {"heat": {"command": "npx", "args": ["heat", "a b"]}}})
+    [change] = changes_of(repo, hook("true") | plugin(version="1"), {HOOKS: hook("date")[HOOKS], ".mcp.json": servers})
+    assert change.gains == [Power("hook", "PreToolUse Bash: date"), Power("mcp-server", "heat: npx heat 'a b'")]
+    assert change.losses == [Power("hook", "PreToolUse Bash: true")]
+    assert (change.path, change.name, change.kind, change.same_version) == ("", "pottery", "changed", True)
+
+
+def test_a_new_plugin_gains_all_that_it_has(repo):
+    files = moved(plugin(mcpServers={"heat": {"url": "https://example.com"}}), "p")
+    [change] = changes_of(repo, {"README.md": ""}, files)
+    assert (change.path, change.kind, change.gains) == ("p", "added", [("mcp-server", "heat: https://example.com")])
