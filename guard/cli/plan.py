@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from guard.cli import json_option
+from guard.cli.adapter import adapter as adapter_command
 from guard.cli.check import finish, report_options
 from guard.core.console import say, warn, write, write_json
 from guard.core.errors import UsageError
@@ -28,10 +29,13 @@ def plan() -> None:
     """Check, show and run delegation plans."""
 
 
+plan.add_command(adapter_command)
+
+
 def _sound(file: str, as_json: bool) -> tuple["Plan", str]:
     """The plan and its root, if it passes its check. Otherwise the findings are printed and the command ends."""
     place = locate(())
-    [loaded], report = check_plan_files(place, [file], Options())
+    [loaded], report, _ = check_plan_files(place, [file], Options())
     if report.exit_code:
         show_as("json" if as_json else "text", report)
         raise click.exceptions.Exit(1)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from guard.config.model import Config
 from guard.core.errors import UsageError, reason
 from guard.core.files import read_limited, relative_to
 from guard.core.findings import Report
@@ -14,38 +15,40 @@ from guard.engine.scopes import Place, refuse_escape
 from guard.plans.check_plans import check_plans
 from guard.plans.find import MAX_SIZE
 from guard.plans.model import Plan
-from guard.plans.reading.discovery import find_plans, load
-from guard.repo.scope import Scope
+from guard.plans.reading.discovery import load, other_plans
 from guard.repo.snapshots.disk import Folder
+from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.worktree import WorkTree
 
 
 class CheckedPlans(NamedTuple):
     plans: list[Plan]
     report: Report
+    config: Config
 
 
 def check_plan_files(place: Place, files: Sequence[str], options: Options) -> CheckedPlans:
     named = {os.path.realpath(file): file for file in files}
     inside = frozenset(filter(None, (relative_to(place.root, real) for real in named)))
     tree = None
-    if place.repo and inside and not place.repo.bare:
-        tree = WorkTree(place.repo)  # for the other plans' scratch paths
+    if place.repo and not place.repo.bare:
+        tree = WorkTree(place.repo)
     disk = Folder(place.root, ())
-    plans = [_read(disk, file, real) for real, file in named.items()]
+    listed = tree or Folder(place.root)
+    plans = [_read(disk, listed, file, real) for real, file in named.items()]
     config = options.loader.load(disk)
     others = []
     if tree and not all(map(config.hides, inside)):
-        others = list(find_plans(Scope(tree), config, inside))
+        others = other_plans(tree, config, inside)  # for their scratch paths
     sources = {plan.path: plan.source for plan in plans if plan.source}
     findings = judge(check_plans(plans, others), config, options.strict, lambda _: sources)
-    return CheckedPlans(plans, Report(findings, nothing_checked() | {"plans": len(plans)}))
+    return CheckedPlans(plans, Report(findings, nothing_checked() | {"plans": len(plans)}), config)
 
 
-def _read(disk: Folder, file: str, real: str) -> Plan:
+def _read(disk: Folder, listed: Snapshot, file: str, real: str) -> Plan:
     refuse_escape(disk.root, file, real)
     try:
         data = read_limited(file, MAX_SIZE)
     except OSError as error:
         raise UsageError(reason(error)) from None
-    return load(disk, relative_to(disk.root, real) or real, data)
+    return load(disk, relative_to(disk.root, real) or real, data, listed)
