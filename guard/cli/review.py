@@ -41,6 +41,8 @@ def _scope(commits: str | None, staged: bool) -> Scope:
     repo = Repo.require("`guard skills diff`")
     if commits:
         return Scope.of_history(History.of_range(repo, commits))
+    if repo.bare:
+        raise UsageError("there is no working tree here, so give a range A..B")
     if staged:
         return scopes.of_staged(Staged(repo))
     return scopes.of_work_tree(repo)

@@ -12,17 +12,17 @@ Files = dict[str, Entry]  # by the path under which the skill sees each
 def files_of(skills: Skills, folder: str) -> Files:
     """Apart from SKILL.md. A link that leads to nothing in the repository, or back, stays a link."""
     files: Files = {}
-    entered: set[str] = set()
     for entry in skills.files(folder):
         if entry.mode == LINK:
-            files.update(_behind(skills, entry.path, entry, entered))
+            files.update(_behind(skills, entry.path, entry))
         else:
             files[entry.path] = entry
     return files
 
 
-def _behind(skills: Skills, path: str, link: Entry, entered: set[str]) -> Iterator[tuple[str, Entry]]:
+def _behind(skills: Skills, path: str, link: Entry) -> Iterator[tuple[str, Entry]]:
     """A folder is entered once, since links to links could otherwise multiply without end."""
+    entered = set()
     todo = [(path, link)]
     while todo:
         path, entry = todo.pop()

@@ -9,24 +9,34 @@ from guard.drift import lock
 from guard.drift.locking.format import NewerError
 from guard.drift.locking.rules import lock_damaged, lock_drift
 from guard.repo.staged import Staged
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import LOCK_FILE, Skills, folder_of, is_skill_file
 
 
 def relock(staged: Staged, skills: Skills, report: Report, hook: str) -> Report:
     """Writes the lock but never stages it: that loses unstaged work under pre-commit, and is ignored in a merge."""
     if not any(_is_mended(finding) and finding.blocks for finding in report.findings):
         return report
-    try:
-        lock.write(staged.repo.root, skills)
-        hint = f"{LOCK_FILE} is now up to date with what is staged. Review it, then run {_next_step(staged, hook)}."
-    except (NewerError, OSError) as error:
-        hint = f"{LOCK_FILE} could not be updated: {reason(error)}."
+    hint = _rewrite(staged, skills, report, hook)
     findings = []
     for finding in report.findings:
         if _is_mended(finding):
             finding = finding._replace(hint=hint)
         findings.append(finding)
     return report._replace(findings=findings)
+
+
+def _rewrite(staged: Staged, skills: Skills, report: Report, hook: str) -> str:
+    """Returns the advice."""
+    # A skill whose frontmatter is broken seems to lose its powers, and would seem to gain them once it is mended.
+    drifted = {finding.path for finding in report.findings if finding.rule is lock_drift}
+    for finding in report.findings:
+        if finding.blocks and is_skill_file(finding.path) and (folder_of(finding.path) or ".") in drifted:
+            return f"Mend {finding.path} first, then commit again."
+    try:
+        lock.write(staged.repo.root, skills)
+    except (NewerError, OSError) as error:
+        return f"{LOCK_FILE} could not be updated: {reason(error)}."
+    return f"{LOCK_FILE} is now up to date with what is staged. Review it, then run {_next_step(staged, hook)}."
 
 
 def _is_mended(finding: Finding) -> bool:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from guard.core.paths import join, parents
+from guard.core.paths import is_within, join, parents
 from guard.drift.files import Files, inside
 from guard.repo.listing import EXECUTABLE, Entry
 from guard.skills.find import LOCK_FILE, SKILL_FILE, Skills
@@ -32,7 +32,7 @@ def scripts_of(skills: Skills, folder: str, files: Files, declared: Declared) ->
 
 
 def _is_script(path: str, entry: Entry) -> bool:
-    return path.startswith("scripts/") or entry.mode == EXECUTABLE or path.lower().endswith(_SUFFIXES)
+    return is_within(path, "scripts") or entry.mode == EXECUTABLE or path.lower().endswith(_SUFFIXES)
 
 
 def _only_reads(text: str) -> bool:

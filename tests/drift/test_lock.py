@@ -166,3 +166,10 @@ def test_the_command_that_the_hook_prints_completes_the_commit(locked, how):
         inside.git("commit", "-m", "faster", *how)
     assert locked.git("show", "--name-only", "--format=").split() == ["guard.lock", SCRIPT]
     assert (locked.git("status", "--porcelain"), locked.rules()) == ("", [])
+
+
+def test_the_hook_does_not_lock_a_skill_that_it_cannot_read(locked):
+    locked.guard("install")
+    locked.add({KILN: skill_md(more=READ + "metadata: [\n")})
+    assert f"Mend {KILN} first" in locked.git_fails("commit", "-m", "broken")
+    assert locked.git("status", "--porcelain", "guard.lock") == ""

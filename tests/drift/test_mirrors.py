@@ -160,3 +160,12 @@ def test_sync_never_writes_through_a_link(mirrored, target):
 def test_a_mistyped_origin_deletes_nothing(mirrored, origin):
     mirrored.guard("skills", "sync", "--from", origin, code=2)
     assert mirrored.git("status", "--porcelain") == ""
+
+
+def test_a_mirror_that_is_deleted_whole_does_not_take_the_other_along(mirrored):
+    mirrored.save(copies({"SKILL.md": skill_md("raku", "Other.")}, [".claude/skills/raku", ".agents/skills/raku"]))
+    shutil.rmtree(mirrored.root / ".agents")
+    assert "--from" in mirrored.guard("skills", "sync", code=1).all
+    mirrored.guard("skills", "sync", "--from", ".agents/skills", code=2)
+    mirrored.guard("skills", "sync", "--from", ".claude/skills")
+    assert mirrored.git("status", "--porcelain") == ""

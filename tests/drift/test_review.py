@@ -170,8 +170,8 @@ def test_in_500_skills_the_rare_gain_comes_first(repo):
     repo.put({"skills/pot-400/SKILL.md": skill_md("pot-400", more="allowed-tools: Read Bash\n")})
     lines = repo.guard("skills", "diff").out.splitlines()
     assert lines[3:5] == [
-        "  tool: Bash, in skills/pot-400",
-        "  tool: Read, in skills/pot-000, skills/pot-001, skills/pot-002 and 497 more",
+        "  tool: Bash (in skills/pot-400)",
+        "  tool: Read (in skills/pot-000, skills/pot-001, skills/pot-002 and 497 more)",
     ]
     assert len(lines) < 60
 

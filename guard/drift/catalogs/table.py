@@ -15,7 +15,7 @@ from guard.skills.find import SKILL_FILE, Skills, folder_of
 
 HEADER = ("| Skill | Description |", "| --- | --- |")
 
-_FENCE = r"\s*(`{3,}(?!.*`)|~{3,})(.*)"
+_FENCE = r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)"
 _START = r"\ufeff? {0,3}<!--\s*guard:\s*catalog(\s.*|)-->"
 _END = r" {0,3}<!--\s*guard:\s*end\s*-->"
 _LINK = r"\| ?\[(?:[^\\\]]|\\.)*\]\(([^()\s]*)\) ?\|"

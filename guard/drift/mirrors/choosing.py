@@ -102,8 +102,14 @@ def choices(skills: Skills, past: Past, origin: str | None) -> Iterator[Choice]:
         yield from _from(skills, origin)
         return
     for roots in declared_groups(skills):
-        for copies in disagreeing(skills, places(skills, roots, names_below(skills, roots))):
-            yield Choice(copies, past.source_among(copies))
+        found = disagreeing(skills, places(skills, roots, names_below(skills, roots)))
+        # Whoever deletes a whole mirror may want it made anew, and not to lose the other one too.
+        is_emptied = len(found) > 1 and not all(names_below(skills, (root,)) for root in roots)
+        for copies in found:
+            source = past.source_among(copies)
+            if source and not source.contents and is_emptied:
+                source = None
+            yield Choice(copies, source)
 
 
 def _from(skills: Skills, origin: str) -> Iterator[Choice]:
@@ -112,7 +118,10 @@ def _from(skills: Skills, origin: str) -> Iterator[Choice]:
     siblings = _siblings_of(skills, origin)
     if siblings:
         sets.setdefault(origin, [origin]).extend(siblings)
-    if not sets and not any(origin in roots for roots in skills.config.mirrors):
+    is_root = any(origin in roots for roots in skills.config.mirrors)
+    if is_root and not names_below(skills, (origin,)):
+        raise UsageError(f"there is no skill in {origin}; --from names the side to copy from")
+    if not sets:
         raise UsageError(f"--from takes a folder of `skills.mirrors` or a skill that has copies, not {origin or '.'}")
     wanted = [distinct(skills, paths) for path, paths in sorted(sets.items()) if not is_hidden(skills, path)]
     for copies in disagreeing(skills, wanted):

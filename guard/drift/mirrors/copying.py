@@ -66,6 +66,8 @@ def refuse_loss(tree: OnDisk, job: Job, past: Past, on_disk: dict[str, str]) -> 
         entry = job.source.files.get(name)
         if entry and entry.mode == SUBMODULE:
             raise RefusedError(f"{entry.path} is a submodule, which sync does not copy")
+        if entry and not os.path.lexists(os.path.join(tree.root, entry.path)):
+            raise RefusedError(f"{entry.path} is not checked out")
         blob = on_disk.get(path)
         if blob and blob != blob_of(job.source.contents, name) and not past.has(job.target, name, path, blob):
             unsaved.append(name)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from guard.core.text import count, some
-from guard.drift.compare import ADDED, AUTO_INVOCATION, CHANGED, KINDS, REMOVED, RENAMED, Delta, Drift
+from guard.drift.compare import ADDED, AUTO_INVOCATION, CHANGED, REMOVED, RENAMED, Delta, Drift
 from guard.drift.files import inside
-from guard.drift.records import COMMAND, SCRIPT
+from guard.drift.records import COMMAND, HOOK, SCRIPT, TOOL
 from guard.drift.review.changes import SkillChange
 from guard.drift.review.hosts import HOST
 from guard.drift.review.review import Review
@@ -15,10 +15,16 @@ from guard.drift.review.styles import Item, Section, Style
 from guard.plugins.changes import PluginChange
 
 _MOST_ITEMS = 20  # of a section
-_MOST_POWERS = 40  # of one kind
+_MOST_POWERS = 100  # lines of tools, of hooks or of commands
 _LONG = 200  # characters of a description, past which only the part that differs is shown
 _CONTEXT = 6  # words around that part
-_IN_TEXT = "host in the text"
+
+_COMMAND = "command run on loading"
+_CHANGED_SCRIPT = "changed script"
+_HOST_IN_SCRIPT = "host in a script"
+_HOST_IN_TEXT = "host in the text"
+_PLENTIFUL = (SCRIPT, _CHANGED_SCRIPT, _HOST_IN_SCRIPT, _HOST_IN_TEXT)  # these share a line
+_LABELS = (TOOL, HOOK, _COMMAND, AUTO_INVOCATION, *_PLENTIFUL)
 
 
 def render(review: Review, style: Style) -> list[str]:
@@ -70,36 +76,30 @@ class _Page:
         gaining.sort(key=lambda drift: not _gains_power(drift))
         if len(gaining) <= _MOST_ITEMS:
             return [Item(self._heading(drift), self._powers(drift, drift.gains)) for drift in gaining]
-        return [item for kind in (*KINDS, HOST) for item in _first(self._by_power(gaining, kind), _MOST_POWERS)]
+        items = []
+        for label, holders in _holders(gaining).items():
+            most = _MOST_ITEMS if label in _PLENTIFUL else _MOST_POWERS
+            items += _first(self._by_holders(label, holders), most)
+        return items
 
-    def _by_power(self, gaining: list[Drift], kind: str) -> Iterator[Item]:
+    def _by_holders(self, label: str, holders: dict[str, list[str]]) -> Iterator[Item]:
         """For a large change. What few skills gain comes first, so that the crowd does not hide it."""
-        holders: dict[str, list[str]] = defaultdict(list)
-        for drift in gaining:
-            gains = [gain for gain in drift.gains if gain.kind == kind]
-            for line in self._powers(drift, gains, joined=(SCRIPT,)):
-                holders[line].append(self.code(drift.path))
-        for line in sorted(holders, key=lambda line: (line.startswith(_IN_TEXT), len(holders[line]))):
-            yield Item(f"{line}, in {some(holders[line], 3)}")
+        values = defaultdict(list)
+        for value, paths in holders.items():
+            values[tuple(paths)].append(self.code(value))
+        for group in sorted(values, key=len):
+            most = 5 if label in _PLENTIFUL else _MOST_POWERS
+            yield Item(f"{label}: {some(values[group], most)} (in {some(list(map(self.code, group)), 3)})")
 
-    def _powers(self, drift: Drift, deltas: Sequence[Delta], joined: Sequence[str] = (SCRIPT, HOST)) -> list[str]:
-        """One to a line, except for the kinds that are `joined`."""
+    def _powers(self, drift: Drift, deltas: Sequence[Delta]) -> list[str]:
         lines = []
         for label, group in groupby(deltas, _label):
-            same = list(group)
-            values = [self._value(drift, delta) for delta in same]
-            if same[0].kind not in joined:
-                lines += [f"{label}: {value}" for value in values]
-            else:
+            values = [self.code(_value(drift, delta)) for delta in group]
+            if label in _PLENTIFUL:
                 lines.append(f"{label}: {some(values, _MOST_ITEMS)}")
+            else:
+                lines += [f"{label}: {value}" for value in values]
         return lines
-
-    def _value(self, drift: Drift, delta: Delta) -> str:
-        if delta.kind == SCRIPT:
-            return self.code(inside(drift.folder, delta.value))
-        if delta.kind == AUTO_INVOCATION:
-            return delta.value
-        return self.code(delta.value)
 
     def _heading(self, drift: Drift) -> str:
         if drift.kind == RENAMED:
@@ -175,16 +175,27 @@ class _Page:
                 yield Item(self._heading(change.drift))
 
 
+def _holders(gaining: list[Drift]) -> dict[str, dict[str, list[str]]]:
+    """By label, and then by value, the paths of the skills that gain it."""
+    found: dict[str, dict[str, list[str]]] = {label: defaultdict(list) for label in _LABELS}
+    for drift in gaining:
+        for gain in drift.gains:
+            found[_label(gain)][_value(drift, gain)].append(drift.path)
+    return found
+
+
 def _label(delta: Delta) -> str:
-    if delta.kind == SCRIPT and delta.is_edit:
-        return "changed script"
+    if delta.is_edit:
+        return _CHANGED_SCRIPT
     if delta.in_script:
-        return "host in a script"
-    if delta.kind == HOST:
-        return _IN_TEXT
-    if delta.kind == COMMAND:
-        return "command run on loading"
-    return delta.kind
+        return _HOST_IN_SCRIPT
+    return {HOST: _HOST_IN_TEXT, COMMAND: _COMMAND}.get(delta.kind, delta.kind)
+
+
+def _value(drift: Drift, delta: Delta) -> str:
+    if delta.kind == SCRIPT:
+        return inside(drift.folder, delta.value)
+    return delta.value
 
 
 def _differing_parts(before: str, after: str) -> tuple[str, str]:
