@@ -29,7 +29,7 @@ def check(context: Context) -> Checked:
     if scope.history:
         problems += _in_history(scope, scope.history, config)
     elif scope.changes is None:
-        problems += _on_disk(scope, config)
+        problems += _in_working_tree(scope, config)
     else:
         problems += _staged(scope, config)
         problems += _personal(scope, config)
@@ -38,7 +38,7 @@ def check(context: Context) -> Checked:
     return Checked(problems)
 
 
-def _on_disk(scope: Scope, config: Config) -> Iterator[Problem]:
+def _in_working_tree(scope: Scope, config: Config) -> Iterator[Problem]:
     for scratch in _present(scope, config):
         if scope.snapshot.tracks(scratch.path):
             hint = remedies.keep_out(scratch)

@@ -70,8 +70,8 @@ class Push:
             self.known += held(self.repo, unseen)
 
     def _were_made_here(self, commits: set[str]) -> bool:
-        """Then a fetch, which may be long, would tell nothing. A bare clone keeps no record of what it fetched."""
-        if self.repo.bare:
+        """Then a fetch, which may be long, would tell nothing. A clone without tracking refs cannot know."""
+        if not self.repo.words("for-each-ref", "--count=1", "refs/remotes/"):
             return False
         ask = ("rev-list", "--ignore-missing", "--stdin", "--not", "--remotes", "FETCH_HEAD", "--")
         return commits.issubset(self.repo.words(*ask, lines=commits))

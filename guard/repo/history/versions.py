@@ -1,10 +1,11 @@
-"""The blobs of one file, found without listing any tree."""
+"""Small questions about the stored versions of files, answered without listing any tree."""
 
 import re
 from collections.abc import Iterable
 
 from guard.core.text import decode
 from guard.repo.git import Repo
+from guard.repo.snapshots.blobs import fetch_missing
 
 
 def in_commits(repo: Repo, path: str, commits: Iterable[str]) -> dict[str, str]:
@@ -19,7 +20,8 @@ def in_index(repo: Repo, path: str) -> list[str]:
     return re.findall(r"(?m)^100\d+ ([0-9a-f]+) ", decode(repo.run("ls-files", "--stage", "--", path)))
 
 
-def blob_sizes(repo: Repo, oids: Iterable[str]) -> list[int]:
+def blob_sizes(repo: Repo, oids: list[str]) -> list[int]:
+    fetch_missing(repo, oids)
     return [int(word) for word in repo.words("cat-file", "--batch-check=%(objectsize)", lines=oids) if word.isdigit()]
 
 
