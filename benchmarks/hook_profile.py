@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from speed import Clone
+from clone import Clone
 from timing import run
 
 # Each kind is timed without the kinds that run inside it.

@@ -29,6 +29,7 @@ class Job:
     before: Callable[[], object] | None = None  # not timed
     stdin: Path | None = None
     codes: tuple[int, ...] = (0,)
+    share: int = 1  # the time is divided by this
 
     def once(self):
         """Seconds, and peak megabytes of the largest process."""
@@ -46,14 +47,30 @@ class Job:
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in self.codes:
             sys.exit(f"{self.label} exited with {process.returncode}")
-        return seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        return seconds / self.share, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
 
 
 def compare(ours, theirs, goal, rounds):
     """Prints one row of medians, after a round that is not counted."""
-    pairs = [(ours.once(), theirs.once()) for _ in range(rounds + 1)][1:]
-    mine, other = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
-    peak = max(pair[0][1] for pair in pairs)
-    target = f"{goal}{' (missed)' * (mine / other > goal)}" if goal else ""
-    cells = [ours.label, f"{mine * 1000:.0f}", theirs.label, f"{other * 1000:.0f}", f"{mine / other:.2f}", target]
-    print("|", " | ".join([*cells, f"{peak:.0f}" if peak else ""]), "|", flush=True)
+    mine, other, peaks = [], [], []
+    for _ in range(rounds + 1):
+        seconds, peak = ours.once()
+        mine.append(seconds)
+        peaks.append(peak)
+        seconds, _ = theirs.once()
+        other.append(seconds)
+    our_median = statistics.median(mine[1:])
+    their_median = statistics.median(other[1:])
+    ratio = our_median / their_median
+    verdict = str(goal or "")
+    if goal and ratio > goal:
+        verdict += " (missed)"
+    cells = [
+        ours.label,
+        f"{our_median * 1000:.0f}",
+        theirs.label,
+        f"{their_median * 1000:.0f}",
+        f"{ratio:.2f}",
+        verdict,
+    ]
+    print("|", " | ".join(cells), f"| {max(peaks):.0f} |", flush=True)
