@@ -6,7 +6,8 @@ from typing import NamedTuple
 from guard.core.files import read_limited, write_atomically
 from guard.drift.find import MAX_SIZE
 from guard.drift.locking.coverage import covered
-from guard.drift.locking.format import DamagedError, Lock, has_conflict, pins_in, render
+from guard.drift.locking.reading import DamagedError, Lock, has_conflict, pins_in
+from guard.drift.locking.writing import render
 from guard.repo.git import Repo
 from guard.skills.examiner import Examiner
 from guard.skills.find import LOCK_FILE, Skills

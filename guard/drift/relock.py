@@ -6,7 +6,7 @@ from guard.core.errors import reason
 from guard.core.findings import Finding, Report
 from guard.core.text import shell_word
 from guard.drift import lock
-from guard.drift.locking.format import NewerError
+from guard.drift.locking.reading import NewerError
 from guard.drift.locking.rules import lock_damaged, lock_drift
 from guard.repo.staged import Staged
 from guard.skills.find import LOCK_FILE, Skills, folder_of, is_skill_file

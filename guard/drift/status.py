@@ -8,8 +8,8 @@ from guard.drift.compare import ADDED, CHANGED, CHANGES, Drift, by_path, compare
 from guard.drift.earlier import at_head
 from guard.drift.find import read_lock
 from guard.drift.locking.coverage import actual, locked
-from guard.drift.locking.format import EVERYTHING, Lock
 from guard.drift.locking.pins import is_pinned
+from guard.drift.locking.reading import EVERYTHING, Lock
 from guard.drift.records import NOTHING, Fingerprint, Record, digest_record
 from guard.library.library import Library
 from guard.library.records import Comparison, Contents

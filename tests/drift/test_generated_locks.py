@@ -5,7 +5,7 @@ from mutations import mutations
 from support import PROJECT
 
 from guard.core.errors import GuardError
-from guard.drift.locking.format import Lock, pins_in
+from guard.drift.locking.reading import Lock, pins_in
 
 
 @pytest.mark.parametrize("sample", ["lock-v1", "lock-v2"])

@@ -3,7 +3,7 @@ import os
 from killing import kills
 from support import KILN, skill_md
 
-from guard.drift.locking.format import Lock
+from guard.drift.locking.reading import Lock
 
 
 def test_killing_lock(repo):

@@ -13,8 +13,8 @@ from guard.drift.compare import compare
 from guard.drift.earlier import earlier_skills
 from guard.drift.locking import rules
 from guard.drift.locking.coverage import actual, locked
-from guard.drift.locking.format import DamagedError, Lock, NewerError
 from guard.drift.locking.pins import is_pinned
+from guard.drift.locking.reading import DamagedError, Lock, NewerError
 from guard.drift.records import SCRIPT, Record
 from guard.skills.examiner import examiner_of
 from guard.skills.find import LOCK_FILE

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 
 from guard.core.paths import join
 from guard.drift.find import with_excluded
-from guard.drift.locking.format import Lock
 from guard.drift.locking.pins import is_pinned
+from guard.drift.locking.reading import Lock
 from guard.drift.records import NOTHING, Record, digest_records, read_skills, records
 from guard.skills.examiner import Examiner
 from guard.skills.find import SKILL_FILE, Skills

@@ -7,7 +7,7 @@ from guard.core.errors import UsageError
 from guard.core.files import relative_to
 from guard.core.paths import is_within, parents
 from guard.core.text import some
-from guard.drift.locking.format import EVERYTHING
+from guard.drift.locking.reading import EVERYTHING
 from guard.skills.find import Skills, folder_of, is_skill_file
 
 
@@ -28,7 +28,7 @@ def edited(pins: set[str], root: str, skills: Skills, pin: Sequence[str], unpin:
         path = _from_root(root, typed)
         if not os.path.isdir(os.path.join(root, path)):
             raise UsageError(f"--pin takes a folder, and {typed} is none")
-        if not any(is_skill_file(entry.path) for entry in skills.snapshot.under(path)):
+        if path != EVERYTHING and not any(is_skill_file(entry.path) for entry in skills.snapshot.under(path)):
             raise UsageError(f"git sees no skill at or below {typed}; links and submodules are not followed")
         pins.add(path)
     return pins

@@ -6,8 +6,8 @@ from guard.core.rule import ERROR, WARNING, Problem, Rule
 from guard.core.text import shell_word, shorten, some
 from guard.drift.compare import ADDED, AUTO_INVOCATION, KINDS, REMOVED, RENAMED, Delta, Drift
 from guard.drift.files import inside
-from guard.drift.locking.format import DamagedError, NewerError
 from guard.drift.locking.pins import shown
+from guard.drift.locking.reading import DamagedError, NewerError
 from guard.drift.records import COMMAND, SCRIPT
 from guard.skills.find import LOCK_FILE
 

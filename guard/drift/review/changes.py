@@ -10,8 +10,8 @@ from guard.drift.blurbs import Blurb, blurb
 from guard.drift.compare import ADDED, CHANGED, REMOVED, Drift, compare
 from guard.drift.earlier import earlier_skills
 from guard.drift.files import inside
-from guard.drift.locking.format import pins_in
 from guard.drift.locking.pins import is_pinned
+from guard.drift.locking.reading import pins_in
 from guard.drift.records import Skill, read_skills, records
 from guard.drift.review.hosts import changed_hosts
 from guard.skills.digests import BlobIds

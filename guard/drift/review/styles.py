@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from guard.core.text import printable, shorten
 from guard.drift import markdown
+from guard.drift.compare import CHANGED, RENAMED, Drift
 
+MOST_ITEMS = 20  # of a section
 _WIDTH = 1100  # of one value, which shows a description of the longest that clients accept
 
 
@@ -25,6 +27,23 @@ class Style(NamedTuple):
     code: Callable[[str], str]
     prose: Callable[[str], str]
     lay_out: Callable[[str, list[Section]], Iterator[str]]
+
+    def heading(self, drift: Drift) -> str:
+        if drift.kind == RENAMED:
+            return f"{self.code(drift.path)} (was {self.code(drift.origin or '.')})"
+        return self.marked(drift.path, drift.kind)
+
+    def marked(self, path: str, kind: str) -> str:
+        if kind == CHANGED:
+            return self.code(path)
+        return f"{self.code(path)} ({kind})"
+
+
+def first(found: Iterator[Item], most: int = MOST_ITEMS) -> list[Item]:
+    items = list(found)
+    if len(items) <= most + 1:
+        return items
+    return [*items[:most], Item(f"... and {len(items) - most:,} more; --json lists them all")]
 
 
 def _plain(value: str) -> str:

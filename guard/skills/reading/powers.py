@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # cached facts hold these records, and must be readable witho
 
 # Claude Code runs both forms wherever they stand, also inside another fence.
 _FENCED_COMMAND = r"(?s)```!(.*?)```"
-_INLINE_COMMAND = r"!(?<!\S!)`([^`]+)`"
+_INLINE_COMMAND = r"!(?<![^\s\ufeff]!)`([^`]+)`"  # after white space, which in JavaScript includes U+FEFF
 _HARMLESS_HOOK_KEYS = ("statusMessage", "timeout")
 
 
@@ -136,6 +136,8 @@ def _as_json(value: object) -> str:
 def commands(source: Source, body_start: int) -> list[Command]:
     """In the order in which they stand."""
     found = []
+    # Claude Code ends the frontmatter at the next `---`, even in the middle of a value.
+    body_start = min(body_start, max(source.text.find("---", len("---")), 0))
     for sign, pattern in (("```!", _FENCED_COMMAND), ("!`", _INLINE_COMMAND)):
         if sign not in source.text:
             continue

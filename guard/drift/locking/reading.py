@@ -1,31 +1,17 @@
-"""The format of `guard.lock`, which is laid out for git to merge.
-
-Git cannot merge changes to neighbouring lines, or two insertions in one place. So a line that an edit changes stands
-between lines that it leaves alone, and the skills are spread over sections by a hash of their path, which keeps new
-skills with like names apart. There is no timestamp and no digest of the whole, on which every merge would conflict.
-"""
+"""Reading `guard.lock`, in version 1 or 2, and what can be saved from a damaged one."""
 
 import json
 import re
-import zlib
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from guard.core.errors import GuardError
 from guard.core.text import decode, encode
+from guard.drift.locking.writing import FOOTER, VERSION
 from guard.drift.records import COMMAND, HOOK, NOTHING, SCRIPT, TOOL, Fingerprint, Power, Record, digest_record
 from guard.skills.find import LOCK_FILE
 
-VERSION = 2
 EVERYTHING = ""  # the pin of the root
 
-_SECTIONS = 16
-_HEADER = f"""\
-# What each skill can do or run. Written by `guard skills lock`; after a conflict, run that again.
-# The numbered lines keep new entries apart, so that git can merge them.
-version: {VERSION}
-"""
-_FOOTER = "# end"
 _TEXT = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
 _PIN = rf"  - pin: ({_TEXT})"
 _START = rf"(?:#.*\n|\n)*version: ([12])\n+(?:pins:\n((?:{_PIN}\n)+))?(?:#.*\n|\n)*"
@@ -40,10 +26,6 @@ _ITEM = (
 _BLOCK_1 = (
     rf"  name: (?P<name>{_TEXT})\n  content: (?P<content>\w+)\n  description: (?P<description>\w+)\n"
     r"  files: (?P<files>\w+)\n(?:  allowed-tools: (?P<tools>.+)\n)?\n*"
-)
-# A fixed list, since what Python calls printable changes with its version. These could hide or reorder text.
-_INVISIBLE = (
-    "[\x7f-\xa0\xad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
 
 
@@ -65,40 +47,6 @@ class NewerError(GuardError):
         self.version = version
 
 
-def render(pins: Iterable[str], records: dict[str, Record]) -> bytes:
-    lines = [f"  - pin: {_quote(pin or '.')}" for pin in sorted(pins, key=encode)]
-    if lines:
-        lines = ["pins:", *lines, ""]
-    sections: list[list[str]] = [[] for _ in range(_SECTIONS)]
-    for folder in sorted(records, key=encode):
-        if records[folder] != NOTHING:
-            sections[zlib.crc32(encode(folder)) % _SECTIONS] += _block(folder, records[folder])
-    for number, section in enumerate(sections, 1):
-        lines += [f"# {number}", *section]
-    return "\n".join([_HEADER, *lines, _FOOTER, ""]).encode()
-
-
-def _block(folder: str, record: Record) -> Iterator[str]:
-    yield f"{_quote(folder or '.')}:"
-    powers = sorted(record.powers)
-    declared = []
-    if record.is_manual:
-        declared.append("  - disable-model-invocation: true")
-    for kind in (TOOL, HOOK, COMMAND):
-        declared += [f"  - {kind}: {_quote(power.value)}" for power in powers if power.kind == kind]
-    if declared:
-        yield from (*declared, "")
-    for power in powers:
-        if power.kind == SCRIPT:
-            yield from (f"  - {SCRIPT}: {_quote(power.value)}", f"    blob: {power.blob}", "")
-    if record.fingerprint:
-        yield f"  - content: {record.fingerprint.content}"
-        yield f"    description: {record.fingerprint.description}"
-        yield f"    name: {_quote(record.fingerprint.name)}"
-        yield f"    files: {record.fingerprint.files}"
-        yield ""
-
-
 class Lock:
     """A lock that was read. An entry is parsed only when it is asked for, so a commit pays for its own skills."""
 
@@ -107,7 +55,7 @@ class Lock:
             raise DamagedError("it is not a regular file, or is larger than the limit of 64 MiB")
         self._text = _text_of(data)
         start = re.match(_START, self._text)
-        body, footer, rest = self._text.rpartition("\n" + _FOOTER)
+        body, footer, rest = self._text.rpartition("\n" + FOOTER)
         if not start or not footer or rest.strip() or has_conflict(data):
             refuse_newer(data)
             raise self._damage(len(self._text) if start else 0)
@@ -211,13 +159,6 @@ def refuse_newer(data: bytes) -> None:
 
 def _text_of(data: bytes) -> str:
     return decode(data).removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def _quote(text: str) -> str:
-    quoted = json.dumps(text, ensure_ascii=False)
-    if quoted.isascii() and "\x7f" not in quoted:
-        return quoted
-    return re.sub(_INVISIBLE, lambda char: json.dumps(char[0])[1:-1].replace("\x7f", "\\u007f"), quoted)
 
 
 def _unquote(text: str) -> str:
