@@ -54,7 +54,7 @@ def _check_and_reindex(place: Place) -> list[Finding]:
     if not present and not folders:
         return []
     options = Options()
-    scope = scopes.on_disk(place._replace(named=present))
+    scope = scopes.on_disk(place._replace(named=present), as_edit=True)
     findings = []
     if present:
         context = context_for(scope, options)

@@ -1,12 +1,16 @@
-"""The library's one door. The command line, the shell, MCP, HTTP and the hooks use nothing behind it."""
+"""The library's one door. The command line, the shell, MCP, HTTP and the hooks use nothing behind it.
+
+An agent searches and fetches all day, so what those two do not need is imported only by the method that does.
+"""
 
 from collections.abc import Collection
 
 from guard.config.loader import Loader
 from guard.core import database
-from guard.library import fetching, registry, reports, sessions
+from guard.library import fetching, sessions
 from guard.library.index.home import Home
 from guard.library.index.indexer import Indexer
+from guard.library.index.store import Part
 from guard.library.records import Comparison, Fetched, Hit, Neglected, Session, Skill, Stats, Update
 from guard.library.searching import Request, search
 from guard.library.sessions import Message
@@ -56,15 +60,21 @@ class Library:
         return skill_id
 
     def stats(self) -> Stats:
-        return reports.stats(self._indexer)
+        from guard.library.reports import stats
+
+        return stats(self._indexer)
 
     def graveyard(self, min_searches: int = MIN_SEARCHES) -> list[Neglected]:
         """Skills that are often suggested, and fetched after fewer than one suggestion in twenty."""
-        return reports.graveyard(self._indexer, min_searches)
+        from guard.library.reports import graveyard
+
+        return graveyard(self._indexer, min_searches)
 
     def compare(self) -> Comparison:
         """The index beside the disk. Nothing is written."""
-        return reports.compare(self._indexer)
+        from guard.library.reports import compare
+
+        return compare(self._indexer)
 
     def build_if_missing(self) -> None:
         self._indexer.read(lambda store: None)
@@ -78,17 +88,21 @@ class Library:
 
         `files` is what the caller has read already: git's index, or the working tree.
         """
-        return self._indexer.update_in_repo(files, folders, and_known)
+        return self._indexer.update_part(Part("", folders, files, and_known))
 
     def register(self, path: str) -> Update:
-        return registry.register(self._indexer, path)
+        from guard.library.registry import register
+
+        return register(self._indexer, path)
 
     def unregister(self, path: str) -> Update:
-        return registry.unregister(self._indexer, path)
+        from guard.library.registry import unregister
+
+        return unregister(self._indexer, path)
 
     def set_status(self, name: str, status: str | None) -> list[Skill]:
         """Deprecates, archives or, for None, restores each identical copy of a skill."""
-        from guard.library.lifecycle import set_status  # the YAML parser, which a search does without
+        from guard.library.lifecycle import set_status
 
         return set_status(self._indexer, name, status)
 

@@ -7,6 +7,7 @@ from guard.core.files import write_atomically
 from guard.library.fetching import copies_of
 from guard.library.index.disk import read_skill
 from guard.library.index.indexer import Indexer
+from guard.library.index.store import Part
 from guard.library.records import Skill
 from guard.library.status_edit import with_status
 from guard.skills.find import SKILL_FILE
@@ -28,6 +29,6 @@ def set_status(indexer: Indexer, name: str, status: str | None) -> list[Skill]:
     for row, edited in edits.items():
         write_atomically(os.path.realpath(os.path.join(home.absolute(row.source), row.file)), edited)
     for row in edits:
-        indexer.update_folders(row.source, [row.path.removeprefix(row.source).lstrip("/")])
+        indexer.update_part(Part(row.source, [row.path.removeprefix(row.source).lstrip("/")]))
     afterwards = indexer.read(lambda store: [store.row(row.path) for row in copies])
     return [indexer.as_skill(row) for row in afterwards if row]

@@ -174,7 +174,8 @@ class Usage:
                     self._mark(db, skill, revision, state)
                 else:
                     self._change(db, skill, state)
-                db.execute("DELETE FROM marks WHERE skill = ? AND revision = ?", [skill, revision])
+                if revision:
+                    db.execute("DELETE FROM marks WHERE skill = ? AND revision = ?", [skill, revision])
 
     def add_source(self, path: str) -> None:
         with self._write() as db:

@@ -1,7 +1,6 @@
 """Keeping the index whole and true: building it, and bringing it up to date."""
 
-import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -9,16 +8,12 @@ from guard.core import database
 from guard.core.console import warn
 from guard.library.index import opening, stand_in
 from guard.library.index.home import Home
-from guard.library.index.scan import Difference, Scan
-from guard.library.index.store import Row, Store
-from guard.library.index.trees import open_tree, tree_around
+from guard.library.index.store import Difference, Part, Row, Store
 from guard.library.records import Skill, Update
 from guard.library.states import REMOVED, STALE
 from guard.library.usage import Transition, Usage, UsageRecordsError
-from guard.repo.snapshots.snapshot import Snapshot
 
 Value = TypeVar("Value")
-Scans = Callable[[Store], Iterable[Scan]]
 
 
 class Indexer:
@@ -60,7 +55,7 @@ class Indexer:
 
         def on_whole_index(store: Store) -> Value:
             if not store.is_built():
-                self._update(store, lambda store: [])
+                self._update(store, Part("", folders=()))  # nothing, if another process has built it meanwhile
             return work(store)
 
         if not self._memory:
@@ -82,21 +77,8 @@ class Indexer:
         self._memory = None
         return update
 
-    def update_folders(self, source: str, folders: Iterable[str]) -> Update:
-        def scans(store: Store) -> Iterator[Scan]:
-            yield Scan(store, source, open_tree(self.home, source), self.home.loader, folders)
-
-        return self.with_store(lambda store: self._update(store, scans))
-
-    def update_in_repo(self, files: Snapshot, folders: Collection[str], and_known: bool) -> Update:
-        def scans(store: Store) -> Iterator[Scan]:
-            chosen = set(folders)
-            if and_known:
-                chosen.update(store.seen(""))
-            if chosen:
-                yield Scan(store, "", tree_around(files, chosen), self.home.loader, chosen)
-
-        return self.with_store(lambda store: self._update(store, scans))
+    def update_part(self, part: Part) -> Update:
+        return self.with_store(lambda store: self._update(store, part))
 
     def with_store(self, work: Callable[[Store], Value]) -> Value:
         return opening.with_store(self.home, self.file(), self._patience, work)
@@ -110,29 +92,21 @@ class Indexer:
     def _needs_stand_in(self) -> bool:
         return not self.home.is_named and stand_in.is_read_only(self.home.index)
 
-    def _update(self, store: Store, scans: Scans | None = None) -> Update:
-        """Runs these scans or, by default and wherever there is no index yet, one of every source."""
-        differences: list[Difference] = []
+    def _update(self, store: Store, part: Part | None = None) -> Update:
+        """Where there is no index yet, the whole is built, whatever the part."""
+        from guard.library.index import updating  # git's working tree, which a search does without
+
         with store.writing():
             is_new = not store.is_built()
             if is_new:
                 store.create()
-            if is_new or not scans:
-                sources = self.sources(store)
-                differences += _forget_other_sources(store, sources)
-                chosen: Iterable[Scan] = (self._scan_of(store, source) for source in sources)
+            if part and not is_new:
+                differences = list(updating.update_part(store, self.home, part))
             else:
-                chosen = scans(store)
-            for scan in chosen:
-                differences += _apply(store, scan)
+                differences = list(updating.update_whole(store, self.home, self.sources(store)))
         if store is not self._memory and (differences or is_new):
             self._record(store, differences)
         return self._summary(store, differences)
-
-    def _scan_of(self, store: Store, source: str) -> Scan:
-        if not os.path.isdir(self.home.absolute(source)):
-            warn(f"the registered folder {self.home.shown(source)} is missing")
-        return Scan(store, source, open_tree(self.home, source), self.home.loader)
 
     def _record(self, store: Store, differences: list[Difference]) -> None:
         transitions = []
@@ -158,29 +132,3 @@ class Indexer:
             elif old:
                 update.removed.append(self.as_skill(old))
         return update
-
-
-def _forget_other_sources(store: Store, sources: list[str]) -> Iterator[Difference]:
-    for source in set(store.sources()).difference(sources):
-        for path in store.seen(source):
-            yield Difference(store.row(path), None)
-            store.remove(path)
-        store.remove_source(source)
-
-
-def _apply(store: Store, scan: Scan) -> Iterator[Difference]:
-    """Writes what the scan finds, and yields the skills that came, went or changed."""
-    for old, new, text in scan:
-        if old and new and old.revision == new.revision:
-            if old != new:
-                store.refresh(new)
-            if old.identity != new.identity:
-                yield Difference(old, new)
-            continue
-        if old:
-            store.remove(old.path)
-        if new:
-            store.add(new, text)
-        yield Difference(old, new)
-    if store.stamp(scan.source) != scan.stamp:
-        store.set_stamp(scan.source, scan.stamp)

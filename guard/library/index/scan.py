@@ -13,19 +13,12 @@ from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
 from guard.core.paths import join
 from guard.library.index.disk import UNSETTLED, revision_of, signature
-from guard.library.index.store import Row, Seen, Store
-from guard.library.index.terms import Searchable
+from guard.library.index.store import Difference, Row, Seen, Store
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.disk import OnDisk
 from guard.repo.snapshots.worktree import WorkTree
 from guard.skills.digests import digests
 from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
-
-
-class Difference(NamedTuple):
-    old: Row | None
-    new: Row | None
-    text: Searchable | None = None
 
 
 class _Suspect(NamedTuple):
@@ -46,6 +39,7 @@ class Scan:
         self.tree = tree
         self.stamp = ""  # stands for all of the source's files, where that is known
         self._store = store
+        self._is_first = not store or not store.sources()  # so no row needs looking up
         self._loader = loader
         self._folders = None if folders is None else sorted(folders)
         self._signature = cache(lambda file: signature(f"{tree.root}/{file}"))
@@ -84,7 +78,7 @@ class Scan:
         return self._store.seen_at(self.source, [join(self.source, folder) for folder in self._folders])
 
     def _row(self, path: str) -> Row | None:
-        if not self._store:
+        if not self._store or self._is_first:
             return None
         return self._store.row(path)
 

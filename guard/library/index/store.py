@@ -1,7 +1,7 @@
 """The index's tables. It can always be rebuilt, so another version is discarded and never migrated."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from guard.core.text import decode, encode
 from guard.library.index.terms import Searchable
 from guard.library.states import ACTIVE, INDEXED
 from guard.library.usage import Revision
+from guard.repo.snapshots.snapshot import Snapshot
 
 _APPLICATION = 0x67756172  # "guar"
 _VERSION = 2  # also stands for what `terms` makes of a text
@@ -27,7 +28,9 @@ _SCHEMA = (
     f'CREATE VIRTUAL TABLE head USING fts5(name, summary, tokenize = "porter {_WORDS}")',
     f'CREATE VIRTUAL TABLE body USING fts5(summary, lead, text, tokenize = "{_WORDS}")',
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(body, row)",
-    "INSERT INTO body (body, rank) VALUES ('hashsize', 16000000)",
+    # FTS5 gathers words in a hash table, and writes each full one as a segment. A larger table is slow to search, and
+    # merging segments costs a build more than it saves a query.
+    "INSERT INTO body (body, rank) VALUES ('hashsize', 2500000), ('automerge', 16), ('crisismerge', 64)",
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {_VERSION}",
 )
@@ -81,6 +84,21 @@ class Seen(NamedTuple):
 
     stat: str
     files: str
+
+
+class Difference(NamedTuple):
+    old: Row | None
+    new: Row | None
+    text: Searchable | None = None
+
+
+class Part(NamedTuple):
+    """Some skills of one source, to be indexed again."""
+
+    source: str
+    folders: Collection[str]
+    files: Snapshot | None = None  # git's index or the working tree, where the caller has read it already
+    and_known: bool = False  # also the folders that held a skill; for the repository only
 
 
 COLUMNS = ", ".join(f"skills.{column}" for column in Row._fields)
