@@ -35,6 +35,9 @@ def main(argv: list[str]) -> int:
         return _fail(str(error), error.exit_code)
     except (OSError, MemoryError) as error:
         return _fail(reason(error), GuardError.exit_code)
+    except ModuleNotFoundError as error:
+        message = f"this Python lacks the module `{error.name}`, which guard needs; install guard in a complete one"
+        return _fail(message, GuardError.exit_code)
     except Exception as error:
         if os.environ.get("GUARD_DEBUG"):
             raise
@@ -54,6 +57,7 @@ def run() -> NoReturn:
     for name in ("stdin", "stdout", "stderr"):  # closed, as by `>&-`
         if not getattr(sys, name):
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    startup.collect_rarely()
     startup.exit_at_once(main(sys.argv[1:]))
 
 

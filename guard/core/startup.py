@@ -3,6 +3,7 @@
 Two more are part of the design and live with it: git's listing is searched as bytes, and the config is cached.
 """
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -13,6 +14,11 @@ if sys.platform == "linux":
     import resource
 
 _started: dict[str, Any] = {}
+
+
+def collect_rarely() -> None:
+    """Imports and parsing make many objects and hardly a cycle, so the collector's usual rounds find nothing."""
+    gc.set_threshold(200_000)
 
 
 def exit_at_once(code: int) -> NoReturn:
