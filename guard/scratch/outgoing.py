@@ -45,7 +45,7 @@ def ask(push: Push, commits: Collection[str], why: str) -> None:
 
 
 def _is_out_of_reach(push: Push, commits: Collection[str]) -> bool:
-    """Whether a shallow or treeless clone would have to fetch history in order to check these commits.
+    """Whether a shallow or treeless clone would have to fetch history to check these commits.
 
     A shallow clone can send nothing from before its boundary, so there the tracking refs are good enough.
     """

@@ -147,6 +147,12 @@ def test_new_scratch_is_refused_without_a_fetch(leaked):
     leaked.git_fails("cat-file", "-e", leaked.at("../other").git("rev-parse", "HEAD"))
 
 
+def test_a_clone_without_tracking_refs_builds_on_a_remote_that_has_moved_on(leaked):
+    moved_on(leaked)
+    leaked.git("remote", "remove", "origin")
+    leaked.git("push", "../origin.git", "main:topic")
+
+
 def test_history_that_the_remote_has_behind_a_tag_alone_is_old(leaked):
     leaked.at("../origin.git").git("tag", "v1", "main")
     leaked.publish("+main~2:refs/heads/main")

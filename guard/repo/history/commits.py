@@ -116,9 +116,12 @@ def brought(repo: Repo, commits: Sequence[str], is_wanted: Callable[[bytes], boo
             yield from parse_raw(output)
 
 
-def held(repo: Repo, objects: Iterable[str]) -> list[str]:
+def held(repo: Repo, objects: Collection[str]) -> list[str]:
     """The commits that this clone has for these ids. Unlike `cat-file`, this makes no partial clone fetch the rest."""
-    return repo.words("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin", lines=objects)
+    if not objects:
+        return []
+    ask = ("rev-list", "--no-walk=unsorted", "--ignore-missing", "--missing=allow-any", "--stdin")
+    return repo.words(*ask, lines=objects)
 
 
 def absent_trees(repo: Repo, commits: Iterable[str]) -> list[str]:

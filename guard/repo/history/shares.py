@@ -38,10 +38,11 @@ def _reached(parents: dict[str, list[str]], boundary: list[str]) -> dict[str, in
 
 
 def _bits(number: int) -> Iterator[int]:
+    """Lowest first. That keeps the newest commits in front, where `git merge-base` rules out the others at once."""
     while number:
-        highest = number.bit_length() - 1
-        yield highest
-        number -= 1 << highest
+        lowest = number & -number
+        yield lowest.bit_length() - 1
+        number -= lowest
 
 
 def _owners(parents: dict[str, list[str]]) -> dict[str, str]:
