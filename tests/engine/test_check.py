@@ -174,4 +174,5 @@ def test_sarif_follows_its_schema(hostile):
 def test_explain(folder):
     assert "Good:" in folder.guard("explain", "plan-gate").out
     assert "plan-gate" in folder.guard("explain", "plan-gat", code=2).err
-    assert all(each["id"].startswith(("skill-", "drift-", "scratch-", "plan-")) for each in folder.json("explain"))
+    prefixes = {each["id"].partition("-")[0] for each in folder.json("explain")}
+    assert prefixes == {"skill", "drift", "scratch", "plan", "plugin", "agent"}
