@@ -21,9 +21,9 @@ tasks:
     scratch: .frugal-fable/token-store/patch-api.md
     highStakes: true
     requiresVerification: true
-    owns: [src/api/, "tests/test_api*.py"]
+    owns: [examples/project/api.py]
     dependsOn: [inventory]
-    checks: [pytest tests/test_api.py]
+    checks: [python -B examples/project/check.py Api]
     stopWhen: [A check fails twice.]
 
   - id: patch-jobs
@@ -33,15 +33,18 @@ tasks:
     scratch: .frugal-fable/token-store/patch-jobs.md
     highStakes: false
     requiresVerification: true
-    owns: [src/jobs/]
+    owns: [examples/project/jobs.py]
+    isolated: true
     dependsOn: [inventory]
     constraints: [Keep the queue names.]
+    checks: [python -B examples/project/check.py Jobs]
 
   - id: review
     tier: judgment
-    objective: Review both patches together, and sum up the risks.
+    objective: Confirm that no reader is left, and sum up the risks.
     upperBound: 30000
     scratch: .frugal-fable/token-store/review.md
     highStakes: false
     requiresVerification: false
+    owns: []
     synthesis: true

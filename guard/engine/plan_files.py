@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from guard.config.model import Config
-from guard.core.errors import UsageError, reason
+from guard.core.errors import RefusedError, UsageError, reason
 from guard.core.files import read_limited, relative_to
 from guard.core.findings import Report
 from guard.engine.guards import nothing_checked
@@ -16,6 +16,7 @@ from guard.plans.check_plans import check_plans
 from guard.plans.find import MAX_SIZE
 from guard.plans.model import Plan
 from guard.plans.reading.discovery import load, other_plans
+from guard.plans.rules.tasks import require_valid
 from guard.repo.snapshots.disk import Folder
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.worktree import WorkTree
@@ -43,6 +44,14 @@ def check_plan_files(place: Place, files: Sequence[str], options: Options) -> Ch
     sources = {plan.path: plan.source for plan in plans if plan.source}
     findings = judge(check_plans(plans, others), config, options.strict, lambda _: sources)
     return CheckedPlans(plans, Report(findings, nothing_checked() | {"plans": len(plans)}), config)
+
+
+def refuse_silenced_faults(plan: Plan) -> None:
+    """A comment or the config can silence a fault that still stands in the way of showing or running the plan."""
+    try:
+        require_valid(plan)
+    except ValueError as error:
+        raise RefusedError(f"{plan.path} cannot be used: {error}") from None
 
 
 def _read(disk: Folder, listed: Snapshot, file: str, real: str) -> Plan:

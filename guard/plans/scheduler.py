@@ -34,9 +34,9 @@ async def run_bounded(tasks: Sequence[TaskData], options: Mapping[str, Any], ada
             # The adapter gets a copy, so that it cannot switch off the task's gates.
             reply = await adapter(dict(data), {"maxTotalTokens": task.bound})
         except asyncio.CancelledError:
-            return failure(data, "the call was interrupted")
+            return failure(data["id"], task.bound, "the call was interrupted")
         except Exception as error:
-            return failure(data, str(error) or type(error).__name__)
+            return failure(data["id"], task.bound, str(error) or type(error).__name__)
         return settle(data, reply)
 
     report = RunReport(plan.options.get("reserveTokens", 0))
@@ -100,9 +100,8 @@ class _Turns:
         for _, pattern in task.owns:
             clash = self._owners.clash(pattern, self._running)
             if clash:
-                rival, _ = clash
                 heapq.heappush(self._queues[pattern], task.index)
-                self._holds_up[rival].add(pattern)
+                self._holds_up[clash.task].add(pattern)
                 if left_queue is not None and left_queue != pattern:
                     self._advance(left_queue)
                 return False

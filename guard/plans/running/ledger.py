@@ -1,50 +1,126 @@
-"""`_ledger.json`: the state of every task of a run, true at any moment."""
+"""`_ledger.json`: the state of every task of a run, and what the run has cost.
 
+Each change is first appended to a journal beside it, which is removed once the ledger has been rewritten. So a long
+ledger need not be rewritten for every change, and nothing is lost while a reader on Windows holds it open.
+"""
+
+import asyncio
 import json
 import os
-import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from guard.core.errors import RefusedError
-from guard.core.files import unused_name, write_atomically
-from guard.plans.results import Result, RunReport
+from guard.plans.results import RunReport
+from guard.plans.running.folder import RunFolder
+from guard.plans.running.record import Entry, Row, field_of
 
-NAME = "_ledger.json"
+RUNNING = "running"  # the state of a run, or the status of a task
+PENDING = "pending"
+INTERRUPTED = "interrupted"
+FINISHED = "finished"
+
+_SHORT = 256 << 10  # bytes; up to here a ledger is rewritten at every change
+_RATE = 4 << 20  # bytes a second, for what is beyond that
+_SOON = 0.05  # seconds
+_LAST_TRIES = 40
+
+
+def journal_of(ledger: str) -> str:
+    return ledger + "l"
+
+
+class Stored(NamedTuple):
+    """A ledger as it was read."""
+
+    head: Row
+    rows: dict[str, Row]
+
+    @classmethod
+    def of(cls, document: object, file: str) -> "Stored":
+        """With the journal of the ledger in `file`. Raises ValueError for a damaged one."""
+        if not isinstance(document, dict) or not isinstance(document.get("results"), list):
+            raise ValueError("it has no list of results")
+        head = {key: value for key, value in document.items() if key != "results"}
+        if head.get("version", 1) != 1:
+            raise ValueError("a later release of guard wrote it")
+        rows = {Entry.from_row(row).result.id: row for row in (*document["results"], *_journal_rows(file))}
+        stored = cls(head, rows)
+        stored.report()
+        return stored
+
+    def report(self) -> RunReport:
+        """The cost of the tasks that have ended, on top of the runs before it."""
+        report = RunReport(field_of(self.head, "reserveTokens", 0), breached=field_of(self.head, "breached", False))
+        earlier: Row = field_of(self.head, "earlierRuns", {})
+        report.measured = field_of(earlier, "measuredTotalTokens", 0)
+        report.estimated = field_of(earlier, "estimatedChargedTokens", 0)
+        for result, record in map(Entry.from_row, self.rows.values()):
+            if not record.is_kept:
+                report.add(result)
+        return report
+
+
+def _journal_rows(ledger: str) -> Iterator[Any]:
+    with suppress(FileNotFoundError), open(journal_of(ledger), "rb") as journal:
+        for line in journal:
+            if line.endswith(b"\n"):  # a kill can cut the last one short
+                yield json.loads(line)
 
 
 class Ledger:
-    def __init__(self, folder: str, plan: str, ids: Sequence[str], reserve: int) -> None:
-        self.path, self._plan = os.path.join(folder, NAME), plan
-        self.report = RunReport(reserve)
-        # Rows are kept as text, so that a change in a long plan does not encode all of them again.
-        self._rows = {task: json.dumps({"id": task, "status": "pending"}) for task in ids}
-        _claim(folder)
-        if os.path.lexists(self.path):  # what an earlier run spent stays on record
-            os.rename(self.path, unused_name(lambda number: os.path.join(folder, f"_ledger.{number}.json")))
-        self.write()
-        self.started = os.stat(self.path).st_mtime_ns
+    """The totals are those of `report` at the time of writing."""
 
-    def running(self, task: str, bound: int) -> None:
-        self._rows[task] = json.dumps({"id": task, "status": "running", "reservedTokens": bound})
-        self.write()
+    def __init__(self, folder: RunFolder, head: Row, rows: dict[str, Row], report: RunReport) -> None:
+        self._folder = folder
+        self._journal = journal_of(folder.file(folder.ledger))
+        self._head = head
+        self._report = report
+        self._rows = {task: json.dumps(row) for task, row in rows.items()}  # so that each is encoded only once
+        self._not_before = 0.0
+        self._timer: asyncio.TimerHandle | None = None
 
-    def ended(self, result: Result) -> None:
-        self.report.add(result)
-        self._rows[result.id] = json.dumps(result.to_dict())
+    def update(self, row: Row, at_once: bool = False) -> None:
+        """Without `at_once` the ledger follows in a moment, since many tasks can end in one step."""
+        line = json.dumps(row)
+        self._rows[row["id"]] = line
+        os.makedirs(os.path.dirname(self._journal), 0o700, exist_ok=True)
+        with open(self._journal, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as journal:
+            journal.write(line.encode() + b"\n")
+        if at_once and time.monotonic() >= self._not_before:
+            self._catch_up()
+        else:
+            self._catch_up_later()
 
-    def write(self, state: str = "running") -> None:
-        head = json.dumps({"version": 1, "plan": self._plan, "state": state, **self.report.totals()}, indent=2)
-        rows = ",\n    ".join(self._rows.values())
-        os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)  # a worker may have cleaned up
-        write_atomically(self.path, f'{head[:-2]},\n  "results": [\n    {rows}\n  ]\n}}\n'.encode(), 0o600)
+    def save(self, state: str) -> None:
+        """Waits a little for a reader to let go."""
+        for _ in range(_LAST_TRIES):
+            with suppress(PermissionError):
+                return self._write(state)
+            time.sleep(_SOON)
+        return self._write(state)
 
-
-def _claim(folder: str) -> None:
-    """The lock goes with the process, so a killed run leaves none behind."""
-    if sys.platform != "win32":
-        import fcntl
-
+    def _catch_up(self) -> None:
         try:
-            fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RefusedError(f"another run is using {folder}") from None
+            self._write(RUNNING)
+        except OSError:
+            self._catch_up_later()
+
+    def _catch_up_later(self) -> None:
+        if not self._timer:
+            delay = max(_SOON, self._not_before - time.monotonic())
+            self._timer = asyncio.get_running_loop().call_later(delay, self._catch_up)
+
+    def _write(self, state: str) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        fields = {**self._head, "state": state, **self._report.totals()}
+        head = "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in fields.items())
+        rows = ",\n    ".join(self._rows.values())
+        data = f'{{\n{head}  "results": [\n    {rows}\n  ]\n}}\n'.encode()
+        self._not_before = time.monotonic() + (len(data) - _SHORT) / _RATE
+        self._folder.write(self._folder.ledger, data)
+        with suppress(FileNotFoundError):
+            os.unlink(self._journal)

@@ -1,109 +1,143 @@
-"""`guard plan run`: the scheduler with a command as its adapter, a ledger, and evidence on disk."""
+"""`guard plan run`: the scheduler, with attempts that guard watches and a ledger of them."""
 
-import asyncio
 import os
-import signal
 from collections.abc import Callable
 from contextlib import suppress
 
-from guard.config.model import SCRATCH
-from guard.core.errors import RefusedError
+from guard.core.errors import RefusedError, UsageError
 from guard.core.text import some
-from guard.plans.model import Plan, Task
-from guard.plans.results import Result, RunReport, TaskData, failure, settle
-from guard.plans.running import proof
-from guard.plans.running.ledger import Ledger
-from guard.plans.scheduler import Adapter, Scheduler
+from guard.plans.model import Task
+from guard.plans.results import Result, RunReport
+from guard.plans.running import recovery
+from guard.plans.running.attempt import Attempt, Means, Workers
+from guard.plans.running.calls.keepers import Keepers, most_at_once
+from guard.plans.running.evidence_files import digest, stamp
+from guard.plans.running.folder import RunFolder
+from guard.plans.running.ledger import FINISHED, INTERRUPTED, PENDING, RUNNING, Ledger, Stored
+from guard.plans.running.outcome import Outcome
+from guard.plans.running.project import Project
+from guard.plans.running.record import Entry, Row
+from guard.plans.running.request import Requests
+from guard.plans.running.resume import Inheritance
+from guard.plans.running.site import Site
+from guard.plans.running.watch import Watch
+from guard.plans.scheduler import Scheduler
+from guard.repo.runs.worktrees import remove_folder
 
-Progress = Callable[[str, str], None]  # a task's id, and its new state
+Progress = Callable[[str], None]  # takes a line of text
 
 
-def run(plan: Plan, root: str, adapter: Adapter, overwrite: bool, progress: Progress) -> RunReport:
+def run(project: Project, workers: Workers, progress: Progress, *, resume: bool, overwrite: bool) -> Outcome:
+    plan = project.plan
+    if not plan.options:
+        raise UsageError(f"{plan.path} has no `options`; a run needs capTokens, maxCalls and maxConcurrency")
+    if project.repo and project.repo.bare:
+        raise UsageError("a run needs a working tree, and there is none here")
     if not plan.tasks:
-        return RunReport(plan.options.get("reserveTokens", 0))
-    _prepare(plan, root, overwrite)
-    return asyncio.run(_Runner(plan, root, adapter, progress).run())
+        return Outcome(RunReport(plan.options.get("reserveTokens", 0)))
+    folder = RunFolder(plan, project.root, project.repo)
+    folder.claim()
+    if not overwrite:
+        _spare_evidence(project, folder, resume)
+    site = Site(project, folder)
+    earlier = recovery.close_earlier(site, resume)
+    outcome = _Run(project, site, workers, progress, earlier if resume else None).to_the_end()
+    site.worktrees.remove_all()
+    remove_folder(folder.state)
+    return outcome
 
 
-def _prepare(plan: Plan, root: str, overwrite: bool) -> None:
-    paths = [task.scratch for task in plan.tasks]
-    folders = sorted(set(map(os.path.dirname, paths)))
-    if outside := [path for path in (*folders, *paths) if not proof.stays_in_scratch(root, path)]:
-        raise RefusedError(f"{outside[0]} leads out of scratch through a link; nothing was run")
-    if not overwrite and (earlier := [path for path in paths if proof.written_at(root, path) is not None]):
-        raise RefusedError(
-            f"an earlier run left {some(earlier, 3)}; move it, use another run folder, or pass --overwrite"
-        )
-    for folder in (SCRATCH, *folders):
-        os.makedirs(os.path.join(root, folder), 0o700, exist_ok=True)
+def _spare_evidence(project: Project, folder: RunFolder, resume: bool) -> None:
+    has_ledger = os.path.exists(folder.file(folder.ledger))
+    if resume and has_ledger:
+        return
+    stamps = {task.scratch: stamp(folder.file(task.scratch)) for task in project.plan.tasks}
+    left = [path for path, found in stamps.items() if found and found.size]
+    if not left:
+        return
+    advice = "move it, use another run folder, or pass --overwrite"
+    if has_ledger:
+        advice = "pass --resume to go on with that run, or --overwrite to start anew"
+    raise RefusedError(f"an earlier run left {some(left, 3)}; {advice}")
 
 
-class _Runner:
-    def __init__(self, plan: Plan, root: str, adapter: Adapter, progress: Progress) -> None:
-        self.plan, self.root, self.adapter, self.progress = plan, root, adapter, progress
-        folder = os.path.join(root, os.path.dirname(plan.tasks[0].scratch))
-        ids = [str(task.id) for task in plan.tasks]
-        self.ledger = Ledger(folder, plan.path, ids, plan.options.get("reserveTokens", 0))
-        self.before: dict[str, int | None] = {}
-        self.write_is_due = False
+class _Run:
+    def __init__(self, project: Project, site: Site, workers: Workers, progress: Progress, earlier: Stored | None):
+        plan = project.plan
+        self._site = site
+        self._progress = progress
+        self._outcome = Outcome(RunReport(plan.options.get("reserveTokens", 0)), ledger=site.folder.ledger)
+        self._ledger = self._new_ledger(earlier)
+        places = most_at_once(plan.options["maxConcurrency"])
+        self._scheduler = Scheduler(plan, self._outcome.report, self._perform, places, self._ended)
+        requests = Requests(plan, project.config.models, self._scheduler.ended.__getitem__)
+        shared = Watch(site.shared, site.rights)
+        self._means = Means(site, shared, workers, Keepers(site.variable), requests, self._ledger)
 
-    async def run(self) -> RunReport:
-        report = RunReport(self.plan.options.get("reserveTokens", 0))
-        scheduler = Scheduler(self.plan, report, self._call, self.plan.options["maxConcurrency"], self._ended)
-        work = asyncio.ensure_future(scheduler.run())
-        self.loop = loop = asyncio.get_running_loop()
-        stopping: list[int] = []
+    def _new_ledger(self, earlier: Stored | None) -> Ledger:
+        outcome = self._outcome
+        report = outcome.report
+        head: Row = {"version": 1, "plan": self._site.plan.path, "state": RUNNING}
+        if earlier:
+            spent = earlier.report()
+            report.measured = spent.measured
+            report.estimated = spent.estimated
+            outcome.earlier_tokens = spent.spent
+            head["earlierRuns"] = {"measuredTotalTokens": spent.measured, "estimatedChargedTokens": spent.estimated}
+        inheritance = Inheritance(self._site, earlier)
+        outcome.notes += inheritance.notes
+        rows = {}
+        for task in self._site.plan.tasks:
+            task_id = str(task.id)
+            kept = inheritance.kept.get(task.index)
+            if kept:
+                report.results.append(kept.result)  # its tokens are among those of the earlier runs
+                outcome.records[task_id] = kept.record
+                rows[task_id] = kept.to_row()
+            else:
+                record = inheritance.first_record(task)
+                outcome.records[task_id] = record
+                rows[task_id] = {"id": task_id, "status": PENDING, "earlierPatches": record.earlier_patches}
+        return Ledger(self._site.folder, head, rows, report)
 
-        def stop(number: int, _: object) -> None:
-            if not stopping:  # a second Ctrl-C must not cut the clean-up short
-                loop.call_soon_threadsafe(work.cancel)
-            stopping.append(number)
+    def to_the_end(self) -> Outcome:
+        head = self._site.store.repo.head
+        recovery.archive(self._site)
+        self._ledger.save(RUNNING)
+        keepers = self._means.keepers
+        keepers.serve(self._scheduler.run)
+        self._outcome.is_interrupted = keepers.is_stopping
+        self._ledger.save(INTERRUPTED if keepers.is_stopping else FINISHED)
+        self._note_what_else_changed(head)
+        return self._outcome
 
-        # Adapters are in sessions of their own, so no signal reaches them unless we pass it on.
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), stop)
-        state = "interrupted"
-        try:
-            await work
-            state = "finished"
-            return report
-        except asyncio.CancelledError:
-            raise KeyboardInterrupt(f"interrupted; the ledger is {self.ledger.path}") from None
-        finally:
-            self.write_is_due = False
-            self.ledger.write(state)
-
-    async def _call(self, planned: Task) -> Result:
-        task = planned.node.plain()
-        self.before[task["id"]] = proof.written_at(self.root, task["scratch"])
-        self.ledger.running(task["id"], task["upperBound"])
-        self.progress(task["id"], "running")
-        try:
-            reply = await self.adapter(task, {"maxTotalTokens": planned.bound})
-        except asyncio.CancelledError:
-            return failure(task, "the call was interrupted")
-        except Exception as error:
-            return failure(task, str(error))
-        return settle(task, reply, self._inspect)
-
-    def _inspect(self, task: TaskData) -> str | None:
-        if missing := proof.missing_proof(self.root, task["scratch"], self.plan):
-            return missing
-        written = proof.written_at(self.root, task["scratch"]) or 0
-        is_old = written < self.ledger.started or written == self.before[task["id"]]
-        return "its scratch file was not written by this call" if is_old else None
+    async def _perform(self, task: Task) -> Result:
+        self._tell(str(task.id), RUNNING)
+        return await Attempt(self._means, task, self._outcome.records[str(task.id)]).run()
 
     def _ended(self, result: Result) -> None:
-        self.ledger.ended(result)
-        self.progress(result.id, result.status)
-        # Thousands of tasks can be skipped in one step, which needs only one write.
-        if not self.write_is_due:
-            self.write_is_due = True
-            self.loop.call_soon(self._write)
+        self._ledger.update(Entry(result, self._outcome.records[result.id]).to_row())
+        if self._site.plan.by_id[result.id].is_isolated:
+            self._site.worktrees.remove(result.id)  # only now, since after a kill its files were the one record
+        self._tell(result.id, result.status)
 
-    def _write(self) -> None:
-        if self.write_is_due:
-            self.write_is_due = False
-            with suppress(OSError):  # the next launch, or the end of the run, reports it
-                self.ledger.write()
+    def _tell(self, task_id: str, status: str) -> None:
+        with suppress(OSError):  # the terminal has gone
+            self._progress(f"[{len(self._scheduler.ended)}/{len(self._site.plan.tasks)}] {task_id}: {status}")
+
+    def _note_what_else_changed(self, head: str | None) -> None:
+        notes = self._outcome.notes
+        unclaimed = sorted(
+            path for path in self._means.shared.unclaimed if os.path.lexists(self._site.folder.file(path))
+        )
+        if unclaimed:
+            notes.append(f"Changed by checks or from outside, and in no patch: {some(unclaimed)}.")
+        spoiled = []
+        for result, record in self._outcome.entries:
+            scratch = self._site.plan.by_id[result.id].scratch
+            if result.is_accepted and digest(self._site.folder.file(scratch)) != record.evidence:
+                spoiled.append(result.id)
+        if spoiled:
+            notes.append(f"The evidence of {some(spoiled)} has changed since it was accepted.")
+        if self._site.store.repo.commit("HEAD") != head:
+            notes.append("HEAD moved during the run. guard makes no commit, so see `git reflog` for who did.")

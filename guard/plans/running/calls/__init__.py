@@ -1,0 +1,1 @@
+"""Starting adapters and checks, so that nothing that they start outlives them."""

@@ -1,0 +1,97 @@
+"""The run folder, which holds the ledger, logs and patches; and the lock that keeps a second run out of it."""
+
+import hashlib
+import itertools
+import os
+import posixpath
+import sys
+from contextlib import suppress
+
+from guard.config.model import SCRATCH
+from guard.core.errors import RefusedError
+from guard.core.files import write_atomically
+from guard.plans.model import Plan, Task
+from guard.plans.running.evidence_files import stays_in_scratch
+from guard.repo.git import Repo
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
+
+class RunFolder:
+    """That of the plan's first task. Paths are from the root, and files are absolute."""
+
+    def __init__(self, plan: Plan, root: str, repo: Repo | None) -> None:
+        self.root = root
+        self.path = posixpath.dirname(plan.tasks[0].scratch)
+        self.ledger = f"{self.path}/_ledger.json"
+        self.worktrees = self.file(f"{self.path}/_worktrees")
+        self.tag = hashlib.sha256(os.fsencode(self.file(self.path))).hexdigest()[:8]
+        # In git's own directory, the record of uncommitted work outlives a worker's `git clean -x`.
+        self.state = self.file(f"{self.path}/_state")
+        if repo:
+            self.state = os.path.join(repo.git_dir, "guard", "runs", posixpath.basename(self.path))
+        self._plan = plan
+
+    def file(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.root, path))
+
+    def claim(self) -> None:
+        """The lock goes with the process, so a killed run leaves none behind."""
+        paths = [task.scratch for task in self._plan.tasks]
+        folders = sorted(set(map(posixpath.dirname, paths)))
+        for path in (*folders, *paths):
+            if not stays_in_scratch(self.root, path):
+                raise RefusedError(f"{path} leads out of scratch through a link; nothing was run")
+        for folder in folders:
+            make_run_folder(self.root, folder)
+        os.makedirs(os.path.dirname(self.state), exist_ok=True)
+        if not _lock(os.open(self.state + ".lock", os.O_RDWR | os.O_CREAT, 0o600)):
+            raise RefusedError(f"another run is using {self.path}")
+
+    def write(self, path: str, data: bytes) -> None:
+        """For the user's eyes alone."""
+        make_run_folder(self.root, "/".join(path.split("/")[:2]))  # a worker may have cleaned up
+        os.makedirs(os.path.dirname(self.file(path)), exist_ok=True)
+        write_atomically(self.file(path), data, 0o600)
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            with open(self.file(path), "rb") as file:
+                return file.read()
+        except FileNotFoundError:
+            return None
+
+    def new_attempt(self, task: Task) -> str:
+        """The start of the paths of its log and its patch. Those of earlier attempts are kept."""
+        stem = f"{self.path}/{task.id}"
+        numbered = (f"{stem}.{number}" for number in itertools.count(2))
+        return next(each for each in itertools.chain([stem], numbered) if not self._is_taken(each))
+
+    def _is_taken(self, stem: str) -> bool:
+        return any(os.path.lexists(self.file(stem + suffix)) for suffix in (".log", ".patch", ".tree"))
+
+    def copy_of_evidence(self, task: Task) -> str:
+        _, suffix = posixpath.splitext(task.scratch)
+        return f"{self.path}/_copies/{task.id}{suffix}"
+
+
+def make_run_folder(root: str, path: str) -> None:
+    """It ignores itself, so that no `git add -A`, `git stash -u` or `git clean` of a worker takes it along."""
+    for folder in (SCRATCH, path):
+        os.makedirs(os.path.join(root, folder), 0o700, exist_ok=True)
+    ignore_file = os.path.join(root, path, ".gitignore")
+    if not os.path.lexists(ignore_file):
+        write_atomically(ignore_file, b"*\n")
+
+
+def _lock(descriptor: int) -> bool:
+    with suppress(BlockingIOError, PermissionError):
+        if sys.platform == "win32":
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False

@@ -1,0 +1,111 @@
+"""What guard saw of a task, beside the result that the scheduler needs; and both as a row of the ledger."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from guard.plans.model import Task
+from guard.plans.results import Result
+
+OBSERVED = "observed"
+CLAIMED = "claimed"
+NONE = "none"
+
+Row = dict[str, Any]
+Value = TypeVar("Value")
+
+
+@dataclass
+class Record:
+    """Paths start at the root."""
+
+    edits: list[str] = field(default_factory=list)
+    shared_edits: list[str] = field(default_factory=list)  # those that another task's patch may have too
+    patch: str | None = None
+    is_applied: bool = False  # whether the edits were made in the shared tree, or brought there
+    earlier_patches: list[str] = field(default_factory=list)  # of earlier attempts whose edits are still there
+    log: str | None = None
+    checks: str = NONE
+    review: str = NONE
+    review_result: Any = None
+    definition: str | None = None  # digests, by which a later run knows what has changed
+    evidence: str | None = None
+    is_kept: bool = False  # from an earlier run, by --resume
+
+    def to_dict(self) -> Row:
+        row: Row = {"edits": self.edits, "patch": self.patch, "proof": {"checks": self.checks, "review": self.review}}
+        where_they_apply = {
+            "applied": self.is_applied,
+            "earlierPatches": self.earlier_patches,
+            "log": self.log,
+            "review": self.review_result,
+            "definitionDigest": self.definition,
+            "evidenceDigest": self.evidence,
+            "kept": self.is_kept,
+        }
+        return row | {key: value for key, value in where_they_apply.items() if value}
+
+
+class Entry(NamedTuple):
+    result: Result
+    record: Record
+
+    def to_row(self) -> Row:
+        return self.result.to_dict() | self.record.to_dict()
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Entry":
+        """A ledger of release 0.1.0 has nothing of the record. Raises ValueError for a damaged row."""
+        result = Result(
+            id=field_of(row, "id", ""),
+            status=field_of(row, "status", ""),
+            reason=field_of(row, "reason", "") or None,
+            usage=field_of(row, "usage", 0),
+            basis=field_of(row, "usageBasis", "") or None,
+            result=row.get("result"),
+        )
+        proof: Row = field_of(row, "proof", {})
+        record = Record(
+            edits=_texts(row, "edits"),
+            patch=field_of(row, "patch", "") or None,
+            is_applied=field_of(row, "applied", False),
+            earlier_patches=_texts(row, "earlierPatches"),
+            log=field_of(row, "log", "") or None,
+            checks=field_of(proof, "checks", NONE),
+            review=field_of(proof, "review", NONE),
+            review_result=row.get("review"),
+            definition=field_of(row, "definitionDigest", "") or None,
+            evidence=field_of(row, "evidenceDigest", "") or None,
+            is_kept=field_of(row, "kept", False),
+        )
+        return cls(result, record)
+
+
+def field_of(row: object, key: str, default: Value) -> Value:
+    """The default if it is absent or null. Raises ValueError if it is of another type than that."""
+    if not isinstance(row, dict):
+        raise ValueError(f"where `{key}` belongs, there is no object")
+    value = row.get(key)
+    if value is None:
+        return default
+    if not isinstance(value, type(default)):
+        raise ValueError(f"`{key}` is of the wrong type")
+    return value
+
+
+def _texts(row: Row, key: str) -> list[str]:
+    items: list[object] = field_of(row, key, [])
+    return [str(item) for item in items]
+
+
+def definition_of(task: Task) -> str:
+    """The same whatever the order of its keys, its comments and its place in the plan."""
+    return hashlib.sha256(json.dumps(task.node.plain(), sort_keys=True).encode()).hexdigest()
+
+
+def claim(task: Task, field: str, result: object, key: str) -> str:
+    """The proof of a gate that guard has not tried itself."""
+    if task.values[field] and isinstance(result, dict) and result.get(key) is True:
+        return CLAIMED
+    return NONE

@@ -1,0 +1,81 @@
+"""What a run takes over from the one before it."""
+
+import os
+from dataclasses import replace
+
+from guard.core.errors import RefusedError
+from guard.core.text import count, some
+from guard.plans.model import Task
+from guard.plans.running.evidence_files import digest
+from guard.plans.running.ledger import Stored
+from guard.plans.running.record import Entry, Record, definition_of
+from guard.plans.running.site import Site
+from guard.plans.scheduler import awaited_by
+from guard.repo.runs.merging import is_undone
+
+
+class Inheritance:
+    """Without an earlier ledger, there is nothing."""
+
+    def __init__(self, site: Site, earlier: Stored | None) -> None:
+        self._site = site
+        self._earlier: dict[str, Entry] = {}
+        if earlier:
+            self._earlier = {task_id: Entry.from_row(row) for task_id, row in earlier.rows.items()}
+            self._refuse_another_plan(earlier)
+        self.kept: dict[int, Entry] = {}
+        self.notes: list[str] = []
+        tasks = [site.plan.tasks[index] for index in site.plan.graph.order]
+        for task in sorted(tasks, key=lambda task: task.is_synthesis):
+            self._keep_if_unchanged(task)
+        self._note_doubts()
+
+    def first_record(self, task: Task) -> Record:
+        """For a task that runs again. What its earlier attempts did to the shared tree may still be there."""
+        entry = self._earlier.get(str(task.id))
+        if not entry:
+            return Record()
+        patches = list(entry.record.earlier_patches)
+        if entry.record.patch and entry.record.is_applied:
+            patches.append(entry.record.patch)
+        return Record(earlier_patches=[patch for patch in patches if not self._is_undone(patch)])
+
+    def _refuse_another_plan(self, earlier: Stored) -> None:
+        plan = self._site.plan
+        if earlier.head.get("plan") != plan.path and plan.by_id.keys().isdisjoint(earlier.rows):
+            raise RefusedError(
+                f"{self._site.folder.ledger} is that of {earlier.head.get('plan')}; give this plan its own run folder"
+            )
+
+    def _keep_if_unchanged(self, task: Task) -> None:
+        entry = self._earlier.get(str(task.id))
+        if not entry or not entry.result.is_accepted:
+            return
+        if not all(need in self.kept for need in awaited_by(self._site.plan, task)):
+            return
+        if not change_since(entry.record, task, self._site.folder.root):
+            self.kept[task.index] = Entry(entry.result, replace(entry.record, is_kept=True))
+
+    def _is_undone(self, path: str) -> bool:
+        patch = self._site.folder.read(path)
+        return patch is not None and is_undone(self._site.shared, patch)
+
+    def _note_doubts(self) -> None:
+        unproven = [
+            result.id for result, record in self._earlier.values() if result.is_accepted and not record.definition
+        ]
+        if unproven:
+            tasks = count(len(unproven), "task")
+            self.notes.append(f"Release 0.1.0 kept no record of the {tasks} that it accepted, so none was kept.")
+        undone = [result.id for result, record in self.kept.values() if record.patch and self._is_undone(record.patch)]
+        if undone:
+            self.notes.append(f"The edits of {some(undone)} have been undone since they were accepted.")
+
+
+def change_since(record: Record, task: Task, root: str) -> str | None:
+    """Why a record no longer speaks for the task, if it does not."""
+    if record.definition != definition_of(task):
+        return "its definition has changed since it ran"
+    if record.evidence != digest(os.path.join(root, task.scratch)):
+        return "its evidence has changed since it was accepted"
+    return None

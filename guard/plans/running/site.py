@@ -1,0 +1,31 @@
+"""Where a run takes place: the plan with its folders, and git's record of the shared tree."""
+
+from guard.plans.running.calls import strays
+from guard.plans.running.folder import RunFolder
+from guard.plans.running.project import Project
+from guard.plans.running.rights import Rights
+from guard.repo.runs.store import Store
+from guard.repo.runs.tracker import Tracker
+from guard.repo.runs.worktrees import Worktrees
+
+
+class Site:
+    """Only for the holder of the folder's lock."""
+
+    def __init__(self, project: Project, folder: RunFolder) -> None:
+        self.plan = project.plan
+        self.folder = folder
+        self.rights = Rights(project.plan, project.config)
+        self.variable = f"GUARD_RUN_{folder.tag.upper()}"  # in every process of a run in this folder
+        strays.stop(self.variable + "=")  # what a killed run has left, if its keepers were killed too
+        self.store = Store(folder.state, project.repo, {self.variable: "git"})
+        self.worktrees = Worktrees(self.store, folder.worktrees, folder.tag)
+        self.shared = Tracker(self.store, project.root, "_shared", project.config.scratch_root)
+        self.shared.start_from_users_index()
+
+    def save_patch(self, path: str, before: str, after: str, edits: list[str]) -> str | None:
+        """The path again, if there are edits."""
+        if not edits:
+            return None
+        self.folder.write(path, self.store.patch(before, after, set(edits)))
+        return path

@@ -1,0 +1,92 @@
+"""Bringing a patch into a tracked folder: wholly, or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterable
+
+from guard.core.errors import GuardError
+from guard.core.paths import parents
+from guard.core.text import decode, one_line, some
+from guard.repo.changes import Change
+from guard.repo.git import Repo
+from guard.repo.runs.tracker import Tracker, discard_index, set_entries
+
+
+class ConflictError(Exception):
+    """The edits do not fit the folder as it now is, and nothing was written."""
+
+
+def merged(tracker: Tracker, patch: bytes) -> str:
+    """The tree that merging the patch into the folder would give."""
+    trial = _trial(tracker)
+    answer = trial.start("apply", "--cached", "--3way", piped=True).finish(patch)
+    if answer.code:
+        conflicts = decode(trial.run("diff-files", "-z", "--name-only", "--diff-filter=U")).split("\0")[:-1]
+        raise ConflictError(_changed_meanwhile(conflicts) if conflicts else one_line(answer.err))
+    [tree] = trial.words("write-tree", "--missing-ok")
+    return tree
+
+
+def is_undone(tracker: Tracker, patch: bytes) -> bool:
+    """Whether the folder is as it was before the patch. One that only adds lines can also fit a second time."""
+
+    def fits(*options: str) -> bool:
+        return not tracker.git.start("apply", "--cached", "--check", *options, piped=True).finish(patch).code
+
+    return fits() and not fits("--reverse")
+
+
+def land(tracker: Tracker, before: str, after: str) -> None:
+    """Makes on disk the changes between two trees, of which a killed run may have made some."""
+    try:
+        _write_the_rest(tracker, before, after)
+    except GuardError:  # Ctrl-C reaches git too, and must not leave half of the edits
+        tracker.look()
+        _write_the_rest(tracker, before, after)
+
+
+def _write_the_rest(tracker: Tracker, before: str, after: str) -> None:
+    since = {change.path: change for change in tracker.store.changes(before, tracker.tree)}
+    rest = []
+    conflicts = []
+    for change in tracker.store.changes(before, after):
+        now = since.get(change.path)
+        if now and now.entry == change.entry:
+            continue
+        # Git removes a file, makes it anew and then fills it, so a kill can leave it missing or empty.
+        if now and not now.is_deletion and now.oid != tracker.git.empty_blob:
+            conflicts.append(change.path)
+        rest.append(change)
+    if conflicts:
+        raise ConflictError(_changed_meanwhile(conflicts))
+    _spare_ignored(tracker.root, [change for change in rest if change.path not in since])
+    trial = _trial(tracker)
+    set_entries(trial, [change.entry for change in rest])
+    [tree] = trial.words("write-tree", "--missing-ok")
+    tracker.check_out(tree)
+
+
+def _spare_ignored(root: str, changes: list[Change]) -> None:
+    """Git overwrites an ignored file without a word, and has no copy of it."""
+    deleted = {change.path.casefold() for change in changes if change.is_deletion}
+    cleared = deleted.union(*map(parents, deleted))
+    for change in changes:
+        if change.before:
+            continue
+        for path in filter(None, (change.path, *parents(change.path))):
+            place = os.path.join(root, path)
+            is_on_the_way = path != change.path and os.path.isdir(place) and not os.path.islink(place)
+            if os.path.lexists(place) and not is_on_the_way and path.casefold() not in cleared:
+                raise ConflictError(f"{path}, which git ignores, is in the way")
+
+
+def _trial(tracker: Tracker) -> Repo:
+    """Git with a copy of the tracker's index."""
+    file = tracker.store.index_file("_trial")
+    discard_index(file)
+    shutil.copy2(tracker.index_file, file)
+    return tracker.store.git(tracker.root, file)
+
+
+def _changed_meanwhile(paths: Iterable[str]) -> str:
+    return f"{some(sorted(set(paths)))} changed meanwhile"
