@@ -1,6 +1,6 @@
 """`guard skills shell`: the same commands at a prompt."""
 
-import shlex
+import re
 import sys
 from contextlib import suppress
 
@@ -12,6 +12,7 @@ from guard.core.console import say, warn
 from guard.core.errors import GuardError, reason
 from guard.library.library import Library
 
+_QUOTED = "'[^']*'|\"[^\"]*\""  # a quote with no partner, such as an apostrophe, is an ordinary character
 _AT_A_PROMPT = {name: module for name, module in MODULES.items() if module not in ("agents", "shell")}
 _COMMANDS = LazyGroup("skills", _AT_A_PROMPT, "Type a command without `guard skills`, or `quit` to leave.")
 
@@ -44,14 +45,8 @@ def shell(library: Library) -> None:
 
 def _split(line: str) -> list[str]:
     """As a shell splits, except that a backslash is an ordinary character, as it is in a path on Windows."""
-    words = shlex.shlex(line, posix=True)
-    words.whitespace_split = True
-    words.commenters = ""
-    words.escape = ""
-    try:
-        return list(words)
-    except ValueError:  # an apostrophe in a query
-        return line.split()
+    words = re.findall(rf"(?:{_QUOTED}|\S)+", line)
+    return [re.sub(_QUOTED, lambda quoted: quoted[0][1:-1], word) for word in words]
 
 
 def _run(library: Library, words: list[str]) -> None:

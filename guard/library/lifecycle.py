@@ -5,7 +5,7 @@ import os
 from guard.core.errors import RefusedError
 from guard.core.files import write_atomically
 from guard.library.fetching import copies_of
-from guard.library.index.disk import read_skill
+from guard.library.index.disk import file_of, read_skill
 from guard.library.index.indexer import Indexer
 from guard.library.index.store import Part
 from guard.library.records import Skill
@@ -27,8 +27,8 @@ def set_status(indexer: Indexer, name: str, status: str | None) -> list[Skill]:
         if edited != data:
             edits[row] = edited
     for row, edited in edits.items():
-        write_atomically(os.path.realpath(os.path.join(home.absolute(row.source), row.file)), edited)
+        write_atomically(os.path.realpath(os.path.join(home.absolute(row.source), file_of(row))), edited)
     for row in edits:
-        indexer.update_part(Part(row.source, [row.path.removeprefix(row.source).lstrip("/")]))
+        indexer.update_part(Part(row.source, [row.folder]))
     afterwards = indexer.read(lambda store: [store.row(row.path) for row in copies])
     return [indexer.as_skill(row) for row in afterwards if row]

@@ -5,6 +5,7 @@ import pytest
 from support import KILN, NOTES, PLAN, Symlink, job, plan_yaml, skill_files, skill_md
 
 CUT = skill_md(description="Fires to cone #6")
+CATALOG = "<!-- guard: catalog -->\n| by hand |\n<!-- guard: end -->\n"
 BROKEN = "no frontmatter"
 
 
@@ -46,6 +47,9 @@ def test_only_the_edited_file_is_reported(repo):
         pytest.param("work/steps.yml", plan_yaml(job(tier="cheap")), "[plan-", id="a plan by its keys"),
         pytest.param("skills/kiln/skill.md", skill_md(), "[skill-", id="a misnamed skill"),
         pytest.param("skills/kiln/SKILL.md", "", "[skill-", id="an empty skill"),
+        pytest.param(".claude-plugin/plugin.json", "{", "[plugin-", id="a manifest"),
+        pytest.param(".claude/agents/potter.md", "---\nname: potter\n---\n", "[agent-", id="an agent"),
+        pytest.param("README.md", CATALOG, "[drift-catalog]", id="a catalog"),
         pytest.param(NOTES, "notes", "[scratch-", id="scratch that git does not ignore"),
         pytest.param(".guard.yaml", "exclud: []", "could not check this edit: .guard.yaml:1:1", id="the config"),
     ],

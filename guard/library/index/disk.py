@@ -1,15 +1,18 @@
 """Telling whether a SKILL.md on disk is still the one that was indexed."""
 
 import hashlib
+import json
 import os
 import time
 
 from guard.core.files import file_inside, read_limited
+from guard.core.paths import join
 from guard.library.index.home import Home
 from guard.library.index.store import Row
-from guard.skills.find import MAX_SIZE
+from guard.skills.find import MAX_SIZE, SKILL_FILE
 
 UNSETTLED = ""  # the signature of a file that could be written again without its times changing
+_LINK = "-> "
 _SETTLED_NS = 2_000_000_000
 
 
@@ -21,7 +24,7 @@ def revision_of(data: bytes | None) -> str:
 
 def read_skill(home: Home, row: Row) -> bytes | None:
     """The SKILL.md as it is on disk now, unless a link would lead out of its repository or library."""
-    path = file_inside(home.absolute(row.source), row.file)
+    path = file_inside(home.absolute(row.source), file_of(row))
     if not path:
         return None
     try:
@@ -41,13 +44,30 @@ def signature(path: str) -> str | None:
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
 
 
+def link_signature(target: str) -> str:
+    """For a SKILL.md that is a link which git wrote as text. Its own times tell nothing, so it is always read."""
+    return _LINK + json.dumps(target)
+
+
+def is_telling(stat: str) -> bool:
+    """Whether a file that still has this signature is unchanged."""
+    return stat != UNSETTLED and not stat.startswith(_LINK)
+
+
+def file_of(row: Row) -> str:
+    """The file that was indexed, from the skill's source."""
+    if row.stat.startswith(_LINK):
+        return str(json.loads(row.stat.removeprefix(_LINK)))
+    return join(row.folder, SKILL_FILE)
+
+
 def is_fresh(home: Home, row: Row) -> bool:
     return revision_of(read_skill(home, row)) == row.revision
 
 
 def is_unchanged(home: Home, row: Row) -> bool:
     """Like `is_fresh`, without reading a whole library."""
-    stat = signature(os.path.join(home.base, row.source, row.file))
+    stat = signature(os.path.join(home.base, row.path, SKILL_FILE))
     if stat and stat == row.stat:
         return True
     return is_fresh(home, row)

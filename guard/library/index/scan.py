@@ -12,7 +12,7 @@ from guard.core.console import warn, with_progress
 from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
 from guard.core.paths import join
-from guard.library.index.disk import UNSETTLED, revision_of, signature
+from guard.library.index.disk import UNSETTLED, is_telling, link_signature, revision_of, signature
 from guard.library.index.store import Difference, Row, Seen, Store
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.disk import OnDisk
@@ -21,12 +21,15 @@ from guard.skills.digests import digests
 from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
 
 
-class _Suspect(NamedTuple):
-    """A skill that has to be read to tell whether it changed."""
+class _Found(NamedTuple):
+    """A skill that is on disk, before it is read."""
 
     path: str
-    file: str
+    file: str  # its SKILL.md, or what that links to
     now: Seen
+
+    def may_differ_from(self, seen: Seen | None) -> bool:
+        return self.now != seen or not is_telling(self.now.stat)
 
 
 class Scan:
@@ -66,7 +69,7 @@ class Scan:
         for path in seen:
             if path not in present:
                 yield Difference(self._row(path), None)
-        suspects = [each for each in present.values() if not each.now.stat or each.now != seen.get(each.path)]
+        suspects = [found for path, found in present.items() if found.may_differ_from(seen.get(path))]
         for suspect in with_progress(suspects, "Reading skills"):
             yield self._examine(suspect)
 
@@ -101,17 +104,19 @@ class Scan:
     def _has_same_stamp(self) -> bool:
         return bool(self._store and self.stamp and self.stamp == self._store.stamp(self.source))
 
-    def _present(self) -> dict[str, _Suspect]:
+    def _present(self) -> dict[str, _Found]:
         chosen = self.skills.among(self._folders)
         present = {}
         for folder, (_, files) in digests(self.skills, chosen).items():
             path = join(self.source, folder)
             file = self._file_behind(chosen[folder])
             stat = self._signature(file)
+            if file != chosen[folder].path:
+                stat = link_signature(file)
             if stat is None and not os.path.islink(os.path.join(self.tree.root, file)):
                 self.stamp = ""  # outside a sparse checkout; it can appear without the listing changing
             else:
-                present[path] = _Suspect(path, file, Seen(stat or UNSETTLED, files))
+                present[path] = _Found(path, file, Seen(stat or UNSETTLED, files))
         return present
 
     def _file_behind(self, entry: Entry) -> str:
@@ -133,16 +138,16 @@ class Scan:
         except OSError as error:
             return None, reason(error)
 
-    def _examine(self, suspect: _Suspect) -> Difference:
-        path, file, now = suspect
+    def _examine(self, found: _Found) -> Difference:
+        path, file, now = found
         old = self._row(path)
         if old and len(old.source) < len(self.source):
             return Difference(old, old)  # it belongs to the wider of two sources that overlap
         data, trouble = self._read(file)
         revision = revision_of(data)
         if old and old.revision == revision:
-            return Difference(old, old._replace(source=self.source, file=file, stat=now.stat, files=now.files))
+            return Difference(old, old._replace(source=self.source, stat=now.stat, files=now.files))
         from guard.library.index.describe import describe  # the YAML parser, which a search does without
 
         described, text = describe(data, base_name(path) or os.path.basename(self.tree.root), trouble)
-        return Difference(old, Row(path, self.source, file, now.stat, revision, now.files, *described), text)
+        return Difference(old, Row(path, self.source, now.stat, revision, now.files, *described), text)

@@ -1,4 +1,7 @@
-"""The index's tables. It can always be rebuilt, so another version is discarded and never migrated."""
+"""The index's tables. It can always be rebuilt, so another version is discarded and never migrated.
+
+A hook runner's guard and the user's own share the file, so a new version would have them rebuild it in turns.
+"""
 
 import sqlite3
 from collections.abc import Collection, Iterable
@@ -13,14 +16,13 @@ from guard.library.usage import Revision
 from guard.repo.snapshots.snapshot import Snapshot
 
 _APPLICATION = 0x67756172  # "guar"
-_VERSION = 2  # also stands for what `terms` makes of a text
+_VERSION = 1  # also stands for what `terms` makes of a text
 # Marks belong to a word, as the vowel signs of Indic scripts do. The selectors that follow an emoji do not.
 _WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Co Mc Mn' separators '\ufe0e\ufe0f'"
 _SCHEMA = (
     """CREATE TABLE skills (
-        id INTEGER PRIMARY KEY, path BLOB UNIQUE, source BLOB, file BLOB, stat TEXT, revision TEXT, files TEXT,
-        name TEXT, state TEXT, problem TEXT, declared_name TEXT, description_digest TEXT, tools TEXT,
-        description TEXT)""",
+        id INTEGER PRIMARY KEY, path BLOB UNIQUE, source BLOB, stat TEXT, revision TEXT, files TEXT, name TEXT,
+        state TEXT, problem TEXT, declared_name TEXT, description_digest TEXT, tools TEXT, description TEXT)""",
     "CREATE INDEX skills_by_name ON skills (name)",
     "CREATE INDEX skills_on_disk ON skills (source, path, stat, files)",
     "CREATE INDEX skills_broken ON skills (path) WHERE state = 'REGISTERED'",
@@ -51,8 +53,7 @@ class Identity(NamedTuple):
 class Row(NamedTuple):
     path: str  # of the skill's folder
     source: str  # the repository or registered folder that it lies in
-    file: str  # what was read, from the source: its SKILL.md, or what that links to
-    stat: str
+    stat: str  # of its SKILL.md; see `disk.signature` and `disk.link_signature`
     revision: str
     files: str
     name: str
@@ -71,6 +72,11 @@ class Row(NamedTuple):
     def revision_id(self) -> str:
         """As users see it."""
         return self.revision[:16]
+
+    @property
+    def folder(self) -> str:
+        """From its source."""
+        return self.path.removeprefix(self.source).lstrip("/")
 
     def state_given(self, active: set[Revision]) -> str:
         """Of a skill that is on disk as it was indexed."""
@@ -106,8 +112,8 @@ _INSERT = f"INSERT INTO skills VALUES (NULL{', ?' * len(Row._fields)})"
 
 
 def to_row(values: Iterable[Any]) -> Row:
-    path, source, file, *rest = values
-    return Row(decode(path), decode(source), decode(file), *rest)
+    path, source, *rest = values
+    return Row(decode(path), decode(source), *rest)
 
 
 class Store:
@@ -191,12 +197,12 @@ class Store:
 
     def refresh(self, row: Row) -> None:
         """For a skill whose SKILL.md has the bytes that were indexed."""
-        query = "UPDATE skills SET source = ?, file = ?, stat = ?, files = ? WHERE path = ?"
-        self.db.execute(query, [encode(row.source), encode(row.file), row.stat, row.files, encode(row.path)])
+        query = "UPDATE skills SET source = ?, stat = ?, files = ? WHERE path = ?"
+        self.db.execute(query, [encode(row.source), row.stat, row.files, encode(row.path)])
 
     def add(self, row: Row, text: Searchable | None) -> None:
-        path, source, file, *rest = row
-        number = self.db.execute(_INSERT, [encode(path), encode(source), encode(file), *rest]).lastrowid
+        path, source, *rest = row
+        number = self.db.execute(_INSERT, [encode(path), encode(source), *rest]).lastrowid
         if text and number:
             self._add_text(number, text)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # Thai and Lao, Myanmar, Khmer, kana, Han and Hangul: words are not set apart, so pairs of characters stand for them.
 _UNSPACED = (
@@ -16,6 +16,7 @@ _SYMBOL = r"[cCfF.](?:(?<=\b[cCfF])#|(?<=\b[cC])\+\+|(?<=\.)(?<![a-zA-Z]{4}\.)(?
 # Each starts with one rare character, to which `re` can skip, so most texts are ruled out five times as fast.
 _SYMBOL_HINTS = [re.compile(hint) for hint in (r"#(?<=[cCfF]#)", r"\+\+", r"\.(?i:net)")]
 _MAX_QUERY = 20_000  # characters
+_PIECE = 2000  # characters
 _LEAD = 1200  # characters
 _MAX_WORDS = 64
 _STOP_WORDS = frozenset(
@@ -55,9 +56,14 @@ def _may_be_unspaced(text: str) -> bool:
     return any(byte in encoded for byte in _UNSPACED_LEAD_BYTES)
 
 
+def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """In pieces, since Python takes quadratic time to sort a long run of accents."""
+    return "".join([unicodedata.normalize(form, text[at : at + _PIECE]) for at in range(0, len(text), _PIECE)])
+
+
 def _folded(text: str) -> str:
     """One spelling for wide letters, ligatures and symbols."""
-    text = unicodedata.normalize("NFKC", text)
+    text = _normalized("NFKC", text)
     if any(hint.search(text) for hint in _SYMBOL_HINTS):
         return re.sub(_SYMBOL, _spelled_out, text)
     return text
@@ -70,7 +76,7 @@ def _spelled_out(found: re.Match[str]) -> str:
 def _spaced(text: str) -> str:
     if not _may_be_unspaced(text):
         return text
-    return re.sub(_UNSPACED, _pairs, unicodedata.normalize("NFC", text))
+    return re.sub(_UNSPACED, _pairs, _normalized("NFC", text))
 
 
 def searchable(name: str, summary: str, body: str) -> Searchable:
