@@ -9,7 +9,8 @@ from guard.library.index import terms
 from guard.library.index.disk import read_skill, revision_of
 from guard.library.index.home import Home
 from guard.library.index.indexer import Indexer
-from guard.library.index.store import Row, Store
+from guard.library.index.rows import Row
+from guard.library.index.store import Store
 from guard.library.records import Fetched, as_path
 from guard.library.states import ACTIVE, ARCHIVED, INDEXED, REGISTERED
 from guard.library.usage import Revision

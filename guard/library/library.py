@@ -10,7 +10,7 @@ from guard.core import database
 from guard.library import fetching, sessions
 from guard.library.index.home import Home
 from guard.library.index.indexer import Indexer
-from guard.library.index.store import Part
+from guard.library.index.rows import Part
 from guard.library.records import Comparison, Fetched, Hit, Neglected, Session, Skill, Stats, Update
 from guard.library.searching import Request, search
 from guard.library.sessions import Message

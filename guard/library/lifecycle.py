@@ -7,7 +7,7 @@ from guard.core.files import write_atomically
 from guard.library.fetching import copies_of
 from guard.library.index.disk import file_of, read_skill
 from guard.library.index.indexer import Indexer
-from guard.library.index.store import Part
+from guard.library.index.rows import Part
 from guard.library.records import Skill
 from guard.library.status_edit import with_status
 from guard.skills.find import SKILL_FILE

@@ -6,7 +6,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from guard.library.index.store import COLUMNS, FILLER_ROWS, Row, to_row
+from guard.library.index.rows import Row
+from guard.library.index.store import COLUMNS, FILLER_ROWS, to_row
 from guard.library.index.terms import Query
 from guard.library.spelling import as_terms, quote
 from guard.library.usage import Lesson

@@ -7,8 +7,9 @@ from guard.core.errors import GuardError
 from guard.library.find import is_present
 from guard.library.index.disk import is_unchanged
 from guard.library.index.indexer import Indexer
+from guard.library.index.rows import Row
 from guard.library.index.scan import Scan
-from guard.library.index.store import ForeignError, Row, Store
+from guard.library.index.store import ForeignError, Store
 from guard.library.index.trees import open_tree
 from guard.library.records import Comparison, Contents, Happening, Neglected, Stats
 from guard.library.states import ARCHIVED, STALE, STATES

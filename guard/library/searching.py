@@ -7,7 +7,8 @@ from guard.library import ranking
 from guard.library.index import terms
 from guard.library.index.disk import is_fresh
 from guard.library.index.indexer import Indexer
-from guard.library.index.store import Identity, Row, Store
+from guard.library.index.rows import Identity, Row
+from guard.library.index.store import Store
 from guard.library.records import Hit
 from guard.library.states import ARCHIVED, DEPRECATED, STALE
 from guard.library.usage import Revision

@@ -43,11 +43,12 @@ def test_mcp_in_codex_also_gets_past_a_stale_skill(library, client):
     assert model.heard("call skill_index") and model.heard("Changed.")
 
 
-def test_a_stale_skill_is_no_dead_end_in_codexs_sandbox(library, client):
+def test_a_stale_skill_is_no_dead_end_in_codexs_sandbox(library, client, tmp_path):
     library.put({KILN: skill_md(body="Changed.")})
     fetch = shell("codex", "guard skills fetch kiln")
     with MockModel(fetch, shell("codex", "guard skills index"), fetch) as model:
         box = with_client(library, client("codex"), model)
+        box.env["TMPDIR"] = str(tmp_path / "home/run")
         box.call("codex", "exec", "--sandbox", "workspace-write", "-c", "allow_login_shell=false", "-", stdin="go")
     assert model.heard("is STALE") and model.heard("stands in") and model.heard("Changed.")
 

@@ -8,7 +8,7 @@ import time
 from guard.core.files import file_inside, read_limited
 from guard.core.paths import join
 from guard.library.index.home import Home
-from guard.library.index.store import Row
+from guard.library.index.rows import Row
 from guard.skills.find import MAX_SIZE, SKILL_FILE
 
 UNSETTLED = ""  # the signature of a file that could be written again without its times changing

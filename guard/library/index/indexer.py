@@ -8,7 +8,8 @@ from guard.core import database
 from guard.core.console import warn
 from guard.library.index import opening, stand_in
 from guard.library.index.home import Home
-from guard.library.index.store import Difference, Part, Row, Store
+from guard.library.index.rows import Difference, Part, Row
+from guard.library.index.store import Store
 from guard.library.records import Skill, Update
 from guard.library.states import REMOVED, STALE
 from guard.library.usage import Transition, Usage, UsageRecordsError

@@ -13,7 +13,8 @@ from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
 from guard.core.paths import join
 from guard.library.index.disk import UNSETTLED, is_telling, link_signature, revision_of, signature
-from guard.library.index.store import Difference, Row, Seen, Store
+from guard.library.index.rows import Difference, Row, Seen
+from guard.library.index.store import Store
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.disk import OnDisk
 from guard.repo.snapshots.worktree import WorkTree

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from guard.core.console import warn
 from guard.library.index.home import Home
+from guard.library.index.rows import Difference, Part
 from guard.library.index.scan import Scan
-from guard.library.index.store import Difference, Part, Store
+from guard.library.index.store import Store
 from guard.library.index.trees import open_tree, tree_around
 
 
