@@ -115,17 +115,18 @@ class Frontmatter:
             )
 
     def _read_as_if_quoted(self, head: Source, error: UnreadableError) -> None:
-        problems = quoting.diagnose(head)
-        if not problems and re.search(_PROSE, head.text):
-            raise frontmatter.UnclosedError  # what closed it was a rule in the body
+        diagnoses = quoting.diagnose(head)
+        problems = [each.problem for each in diagnoses]
+        if not problems and _runs_into_the_body(head.text):
+            raise frontmatter.UnclosedError
         if not problems:
             raise error
         # An edit is certain only if the mended whole is YAML.
         unmended = [problem._replace(edits=()) for problem in problems]
-        if not all(problem.edits for problem in problems):
+        if not all(each.likeliest for each in diagnoses):
             self.problems += unmended
             return
-        mended = Source(edited(head, (edit for problem in problems for edit in problem.edits)))
+        mended = Source(edited(head, (edit for each in diagnoses for edit in each.likeliest)))
         try:
             document = frontmatter.parse(mended)
         except UnreadableError:
@@ -160,6 +161,12 @@ class Frontmatter:
 
     def _report(self, rule: Rule, error: UnreadableError, harm: clients.Harm) -> None:
         self.problems.append(Problem(rule, error.message, error.hint, error.line, error.column, harm=harm))
+
+
+def _runs_into_the_body(head: str) -> bool:
+    """Whether the closing `---` is more likely a rule in the body: prose stands above it, and no key right above."""
+    *_, last_line = head.removesuffix("\n").rpartition("\n")
+    return bool(re.search(_PROSE, head)) and not re.match(r"[a-z][\w-]*: ", last_line)
 
 
 class SkillFile(Frontmatter):

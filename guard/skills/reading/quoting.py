@@ -11,6 +11,7 @@ from guard.core.rule import Problem
 from guard.core.source import Source, UnreadableError
 from guard.core.text import shorten
 from guard.skills import clients, form
+from guard.skills.reading.doubts import is_only_text
 from guard.skills.reading.keys import KNOWN_KEYS, PROSE_KEYS
 from guard.skills.reading.quotes import insert, quote
 
@@ -20,6 +21,12 @@ _COMMENT_LINE = r"\s*(#+(\s|$)|$)"
 _COMMENT_TAIL = r"([ \t]+#[^\r\n]*)?(\r?\n[ \t]+#[^\s#][^\r\n]*)*"
 _RESERVED_START = r"[@`%*!&,\[\]{}]|[-?:](\s|$)"
 _HINT = "Put the value in quotes."
+_HINT_IN_DOUBT = "If all of it is text, put it in quotes. A key, a list item or a comment needs a line of its own."
+
+
+class Diagnosis(NamedTuple):
+    problem: Problem  # with the edits only if they are the one thing that can have been meant
+    likeliest: tuple[Edit, ...]
 
 
 class _Value(NamedTuple):
@@ -49,6 +56,15 @@ class _Value(NamedTuple):
             return ()
         return quote(self.head, self.start, self.start + len(self.text))
 
+    def diagnosis(self, problem: Problem) -> Diagnosis:
+        first_line, first_column = self.place()
+        last_line, last_column = self.place(len(self.text))
+        before = self.head.line(first_line)[: first_column - 1]
+        after = self.head.line(last_line)[last_column - 1 :]
+        if is_only_text(self.key, before, self.text, after):
+            return Diagnosis(problem, problem.edits)
+        return Diagnosis(problem._replace(hint=_HINT_IN_DOUBT, edits=()), problem.edits)
+
 
 def cut_by_comment(head: Source, description: Node) -> Iterator[Problem]:
     """An indented line that starts like `#4` is a wrapped description too, while `# note` is a comment."""
@@ -59,22 +75,20 @@ def cut_by_comment(head: Source, description: Node) -> Iterator[Problem]:
     start = description.start
     if not description.text:
         start = comment
-    edits: tuple[Edit, ...] = ()
-    if head.text[start] != "&":
-        edits = quote(head, start, tail.start() + len(tail[0].rstrip()))
-    yield _cut(head, comment, edits)
+    value = _Value(head, "description", start, head.text[start : tail.end()].rstrip())
+    yield value.diagnosis(_cut(value, comment - start)).problem
 
 
-def _cut(head: Source, comment: int, edits: tuple[Edit, ...]) -> Problem:
-    line, column = head.place(comment)
-    lost = shorten(head.line(line)[column - 1 :].rstrip(), 40)
+def _cut(value: _Value, comment: int) -> Problem:
+    line, column = value.place(comment)
+    lost = shorten(value.head.line(line)[column - 1 :].rstrip(), 40)
     message = f"` #` starts a YAML comment, so the description ends before `{lost}`"
-    return Problem(form.DESCRIPTION_CUT, message, _HINT, line, column, edits, harm=clients.CUT_BY_COMMENT)
+    return Problem(form.DESCRIPTION_CUT, message, _HINT, line, column, value.in_quotes(), harm=clients.CUT_BY_COMMENT)
 
 
-def diagnose(head: Source) -> list[Problem]:
+def diagnose(head: Source) -> list[Diagnosis]:
     """For frontmatter that is not YAML: the entries that are at fault on their own, where the cause is plain."""
-    return [problem for value in _invalid_values(head) for problem in _diagnose_value(value)]
+    return [value.diagnosis(problem) for value in _invalid_values(head) for problem in _diagnose_value(value)]
 
 
 def _invalid_values(head: Source) -> Iterator[_Value]:
@@ -109,7 +123,11 @@ def _without_comments(key: str, value: str) -> str:
     lines = value.split("\n")
     while len(lines) > 1 and re.match(_COMMENT_LINE, lines[-1]):
         lines.pop()
-    if key != "description" and not value.startswith(('"', "'")):
+    if value.startswith(('"', "'")):
+        before, mark, after = lines[-1].rpartition(value[0])
+        if mark and re.match(r"\s+# ", after):
+            lines[-1] = before + mark
+    elif key != "description":
         lines[-1] = re.split(r"\s#(?!\w+\])", lines[-1], maxsplit=1)[0]
     return "\n".join(lines).rstrip()
 
@@ -127,12 +145,12 @@ def _diagnose_value(value: _Value) -> Iterator[Problem]:
     elif colon:
         yield _unquoted_colon(value, colon.start())
     elif comment and value.key == "description":
-        yield _cut(value.head, value.start + comment.start(), value.in_quotes())
+        yield _cut(value, comment.start())
 
 
 def _is_wrongly_indented(value: _Value) -> bool:
     """Whether the lines below the value are keys of their own, so that quotes are not what it lacks."""
-    if value.later_lines and value.key in ("name", "metadata"):
+    if value.later_lines and value.key not in PROSE_KEYS and not value.text.startswith(('"', "'")):
         return True
     return any(": " in line and line.strip().partition(": ")[0] in KNOWN_KEYS for line in value.later_lines)
 
@@ -162,8 +180,6 @@ def _stray_quotes(value: _Value) -> Iterator[Problem]:
     strays = [found.start() for found in re.compile(quote_or_escape).finditer(text, 1) if found[1]]
     if not strays or re.fullmatch(r"(\s+#.*)?", text[strays[0] + 1 :]):
         return  # unclosed, or at fault for something else
-    if re.match(r"\s+# ", text[strays[-1] + 1 :]):
-        value = value._replace(text=text[: strays[-1] + 1])
     message = f"a stray `{mark}` ends {value.subject} early, which is not valid YAML"
     hint = "Escape the inner quotes, or put the whole value in the other kind."
     edits = _mend_quotes(value, strays)
