@@ -2,26 +2,32 @@
 
 from guard.core.rule import apply
 from guard.skills.facts import Facts, Raised, Summary
+from guard.skills.reading.body import Body
 from guard.skills.reading.frontmatter import SkillFile
-from guard.skills.reading.links import find_links
 from guard.skills.reading.powers import declared
-from guard.skills.rules import fields, keys
+from guard.skills.rules import fields, keys, text
 
 
 def examine(data: bytes | None) -> Facts:
     file = SkillFile(data)
-    problems = [*file.problems, *apply(fields.RULES + keys.RULES, file)]
+    powers = declared(file)
+    body = Body(data or b"", file, list(powers.commands))
+    problems = [*file.problems, *apply(fields.RULES + keys.RULES, file), *apply(text.RULES, body)]
     name_line, name_column = file.place("name")
+    description_line, _ = file.place("description")
     return Facts(
         name=file.name,
         name_line=name_line,
         name_column=name_column,
         summary=file.text("description"),
+        description_line=description_line,
         listed=fields.listed_length(file),
         description=file.description_digest,
         tools=file.granted_tools,
-        powers=declared(file),
-        links=list(find_links(file.source, file.body_start)),
+        named=sorted({mention.path for mention in body.mentions.all}),
+        powers=powers,
+        links=body.links,
+        runs=body.mentions.runs(),
         raised=[Raised.of(problem) for problem in problems],
     )
 

@@ -1,72 +1,60 @@
-"""The facts of a snapshot's skills, worked out once for each blob."""
+"""The facts of a snapshot's skills. The reader is imported at the first miss, so a repeated check does without it."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable
 
 from guard.config.context import Context
-from guard.core.parallel import in_shares
 from guard.repo.cache import Cache
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.facts import Facts, Summary
-from guard.skills.find import MAX_SIZE
-
-Value = TypeVar("Value")
+from guard.skills.facts import Facts, Skill, Summary
+from guard.skills.memo import Memo, read_each
 
 
 class Examiner:
-    """Facts about a snapshot's files. A file that git has not hashed is always read afresh.
-
-    The parsers are imported at the first miss, so that a repeated check does without them.
-    """
-
     def __init__(self, snapshot: Snapshot, remember: bool = True) -> None:
         self._snapshot = snapshot
-        self._known: dict[str, Facts] = {}
         self._cache = Cache(snapshot.repo, "skill", remember)
+        self._memo = Memo(snapshot, self._cache, _examine, Facts.from_plain, _label)
         self._remembers = remember and snapshot.repo is not None
 
     def facts(self, files: Iterable[Entry]) -> dict[Entry, Facts]:
-        keys = {file: _key(file) for file in files}
-        wanted = {key: file for file, key in keys.items() if key not in self._known}
-        if wanted:
-            for oid, fields in self._cache.values(wanted).items():
-                self._known[oid] = Facts.from_plain(fields)
-        missing = [file for key, file in wanted.items() if key not in self._known]
-        if missing:
-            self._learn(missing)
-        return {file: self._known[key] for file, key in keys.items()}
+        return self._memo.of(files)
 
-    def _learn(self, files: list[Entry]) -> None:
-        from guard.skills.examine import examine
-
-        fresh = self._read(examine, files)
-        self._known.update((_key(file), facts) for file, facts in fresh.items())
-        self._cache.store(
-            [(file.oid, json.dumps(facts.as_summary), facts) for file, facts in fresh.items() if file.oid]
-        )
+    def skills(self, entries: dict[str, Entry]) -> list[Skill]:
+        """Those of these folders whose SKILL.md is a file, or leads to one."""
+        files = {folder: self._snapshot.follow(entry) for folder, entry in entries.items()}
+        known = self.facts(filter(None, files.values()))
+        return [Skill(folder, file, known[file]) for folder, file in files.items() if file]
 
     def summaries(self, files: list[Entry]) -> dict[Entry, Summary]:
         """Much less work than the files' facts."""
-        labels = self._cache.labels(file.oid for file in files)
-        found = {file: Summary(*json.loads(labels[file.oid])) for file in files if file.oid in labels}
+        known = self._memo.known
+        found = {file: known[file].as_summary for file in files if file in known}
+        if len(found) == len(files):
+            return found
+        labels = self._cache.labels(file.oid for file in files if file not in found)
+        found |= {file: Summary(*json.loads(labels[file.oid])) for file in files if file.oid in labels}
         missing = [file for file in files if file not in found]
         if self._remembers:  # then it pays to read each file whole, once
             return found | {file: facts.as_summary for file, facts in self.facts(missing).items()}
-        from guard.skills.examine import summarise
-
-        return found | self._read(summarise, missing)
-
-    def _read(self, work_out: Callable[[bytes | None], Value], files: list[Entry]) -> dict[Entry, Value]:
-        def work(share: Sequence[Entry]) -> list[tuple[Entry, Value]]:
-            return [(file, work_out(data)) for file, data in self._snapshot.read(share, MAX_SIZE)]
-
-        return dict(in_shares(work, files))
+        return found | read_each(self._snapshot, _summarise, missing)
 
 
-def _key(file: Entry) -> str:
-    return file.oid or "/" + file.path
+def _examine(data: bytes | None) -> Facts:
+    from guard.skills.examine import examine
+
+    return examine(data)
+
+
+def _summarise(data: bytes | None) -> Summary:
+    from guard.skills.examine import summarise
+
+    return summarise(data)
+
+
+def _label(facts: Facts) -> str:
+    return json.dumps(facts.as_summary)
 
 
 def examiner_of(context: Context) -> Examiner:

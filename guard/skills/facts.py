@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from guard.core.edits import Edit
 from guard.core.rule import Problem, Rule
+from guard.repo.listing import Entry
 from guard.skills.clients import Harm
-from guard.skills.reading.links import Link
+from guard.skills.reading.links import Link, as_links
 from guard.skills.reading.powers import Declared
 
 
@@ -49,20 +50,29 @@ class Facts(NamedTuple):
     name_line: int
     name_column: int
     summary: str  # the description's text
+    description_line: int
     listed: int
     description: str  # a digest
     tools: str  # `allowed-tools` as JSON, or ""
+    named: Sequence[str]  # the paths that the body names, whether or not they are the skill's
     powers: Declared
     links: Sequence[Link]
+    runs: Sequence[Link]  # the scripts that the body runs directly
     raised: Sequence[Raised]
 
     @classmethod
     def from_plain(cls, fields: Sequence[Any]) -> "Facts":
         """Back from JSON, which has made lists of the records."""
-        *scalars, powers, links, raised = fields
-        records = [Declared.from_plain(powers), list(map(Link._make, links)), list(map(Raised.from_plain, raised))]
-        return cls._make(scalars + records)
+        *plain, powers, links, runs, raised = fields
+        problems = [Raised.from_plain(each) for each in raised]
+        return cls._make([*plain, Declared.from_plain(powers), as_links(links), as_links(runs), problems])
 
     @property
     def as_summary(self) -> Summary:
         return Summary(self.name or "", self.summary, self.listed)
+
+
+class Skill(NamedTuple):
+    folder: str
+    file: Entry  # its SKILL.md, or the file that this links to
+    facts: Facts

@@ -18,7 +18,7 @@ ENCODING = Rule(
     """A SKILL.md is not UTF-8.
 
     Codex drops a file with one Latin-1 byte in it. UTF-16, which Windows PowerShell writes by default, also loses
-    the skill in Gemini CLI and opencode, and leaves Claude Code with a wrong description.
+    the skill in Gemini CLI, opencode and Copilot CLI, and leaves Claude Code with a wrong description.
     """,
 )
 
@@ -61,8 +61,8 @@ UNQUOTED_COLON = Rule(
     ERROR,
     """An unquoted value holds `: `.
 
-    That is not YAML. Codex, Gemini CLI, opencode and Claude Code forgive it on a single line, but installers and
-    other loaders do not. In a value of several lines, only Gemini CLI forgives it.
+    That is not YAML. Codex, Gemini CLI, opencode and Claude Code forgive it on a single line, but Copilot CLI and
+    installers do not. In a value of several lines, only Gemini CLI forgives it.
 
     Bad:
 
@@ -116,7 +116,8 @@ DUPLICATE_KEY = Rule(
     ERROR,
     """A key is given twice.
 
-    opencode drops the skill, and so does Codex if the key is `description`. Other clients take the last value.
+    opencode and Copilot CLI drop the skill, and so does Codex if the key is `description`. Other clients take the last
+    value.
     """,
 )
 

@@ -2,13 +2,13 @@ import random
 
 import pytest
 import yaml
-from support import KILN, PLAN, Symlink, job, plan_yaml, skill_md
+from support import KILN, Symlink, skill_md
 
 from guard.core.edits import edited
 from guard.core.source import Source
 from guard.skills.examine import examine
 
-WORDS = ["fire", "é窑", "it's", '"hot"', "a\\b", "C#", "100%", "[x]", "{y}", "-", "a,b", "*", "&", "|"]
+WORDS = ["fire", "é窑", "it's", '"hot"', "a\\b", "C#", "100%", "[x]", "{y}", "a,b", "*", "&", "|"]
 
 
 def mend(text):
@@ -21,7 +21,7 @@ def test_a_fix_keeps_the_meaning_and_only_inserts_quotes(seed):
     rng = random.Random(seed)
     for _ in range(150):
         words = rng.choices(WORDS, k=rng.randint(1, 6))
-        words.insert(rng.randint(0, len(words)), rng.choice(["modes: x", "#6"]))
+        words.insert(rng.randint(0, len(words)), rng.choice(["Modes: x", "#6"]))
         words.insert(0, rng.choice(["Fires", "@all", "`kiln`"]))
         value = "".join(word + rng.choice([" ", " ", " ", "\n  "]) for word in words[:-1]) + words[-1] + " end"
         newline = rng.choice(["\n", "\r\n"])
@@ -67,6 +67,56 @@ def test_the_smallest_edit_or_none(before, after):
     assert mend(f"---\nname: kiln\n{before}\n---\n") == f"---\nname: kiln\n{after or before}\n---\n"
 
 
+DOUBTFUL = {
+    "key indented too far": "hooks:\n  Stop:\n    - matcher: Bash\n        command: ./check.sh",
+    "nested key indented too far": "metadata:\n  owner: me\n   status: archived",
+    "nested key in capitals": "metadata:\n  Owner: me\n   Status: archived",
+    "key below quoted text": 'metadata:\n  owner: "me"\n   status: "archived"',
+    "unknown key below the description": "description: Fires.\n  version: 2",
+    "key on the same line": "description: Fires. license: MIT",
+    "mapping on one line": "metadata: owner: me",
+    "mapping of languages": "description:\n  en: Fires: slowly\n  fr: Cuit",
+    "list below text": "description: Fires:\n  - pots\n  - tiles",
+    "list on one line": "allowed-tools: - Read",
+    "list item below a value": "paths: *.ts\n  - docs",
+    "flow mapping": "compatibility: {os: linux: yes}",
+    "alias": "license: *shared",
+    "anchor": "description: &text Fires: slowly",
+    "tag": "description: !include text.md",
+    "comment": "description: Fires. # reword this",
+    "comment without a space": "description: Fires pots #TODO reword",
+    "comment after a gap": "description: Fires pots  #reword",
+    "comment in place of the text": "description: # reword this",
+    "line that is commented out": "description: Fires pots\n  #and tiles",
+    "comment after a colon": "description: Fires: slowly  # reword",
+    "text after a hash": "when_to_use: Use when: the # of pots is odd",
+    "channel after a colon": "when_to_use: Use when: asked in #kiln",
+}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["LF", "CRLF"])
+@pytest.mark.parametrize("entry", DOUBTFUL.values(), ids=DOUBTFUL)
+def test_what_could_be_more_than_text_is_reported_and_left_alone(entry, newline):
+    others = "" if entry.startswith("description") else "description: Fires.\n"
+    text = f"---\nname: kiln\n{others}{entry}\n---\n".replace("\n", newline)
+    assert [each for each in examine(text.encode()).raised if not each.rule_id.startswith("skill-spec-")]
+    assert mend(text) == text
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        pytest.param("argument-hint: [pot, cone]  # why", 'argument-hint: "[pot, cone]"  # why', id="hint"),
+        pytest.param('argument-hint: ["pot", "cone"]', None, id="hints that are meant as a list"),
+        pytest.param('user-invocable: "False"', "user-invocable: false", id="quoted switch"),
+        pytest.param("disable-model-invocation: yes", "disable-model-invocation: true", id="yes"),
+        pytest.param("user-invocable: maybe", None, id="neither"),
+    ],
+)
+def test_a_type_is_mended_only_where_one_value_is_meant(before, after):
+    assert mend(skill_md(more=before + "\n")) == skill_md(more=(after or before) + "\n")
+
+
 def test_fix_keeps_the_mode_and_the_link_and_a_second_run_changes_nothing(repo):
     repo.put({"real.md": skill_md("1280", "a: b"), "skills/1280/SKILL.md": Symlink("../../real.md")})
     (repo.root / "real.md").chmod(0o751)
@@ -90,12 +140,3 @@ def test_fix_leaves_what_is_silenced_and_refuses_staged(repo):
     repo.guard("check", "--fix")
     assert repo.read(KILN) == skill_md(description="a #b")
     repo.guard("check", "--fix", "--staged", code=2)
-
-
-def test_fix_mends_certain_spellings_in_a_plan_and_invents_nothing(repo):
-    wrong = job("a", tier="Judgement", upperBound="1_000", highStakes=..., high_stakes="&h no  # why")
-    unsure = job("b", tier="sonnet", upperBound="010", highStakes="1", requiresVerification=...)
-    repo.put({PLAN: plan_yaml(wrong, unsure)})
-    repo.guard("plan", "check", PLAN, "--fix", code=1)
-    right = job("a", tier="judgment", upperBound=1000, highStakes=...) | {"highStakes": "&h false  # why"}
-    assert repo.read(PLAN) == plan_yaml(right, unsure)

@@ -61,6 +61,12 @@ FAULTS = {
     "metadata is text": (skill_md(more="metadata: ours\n"), "metadata-type", 4),
     "key in camel case": (skill_md(more="allowedTools: Read\n"), "key-typo", 4),
     "hint is a list": (skill_md(more="argument-hint: [cone]\n"), "argument-hint", 4),
+    "switch in quotes": (skill_md(more='user-invocable: "false"\n'), "boolean", 4),
+    "no tools": (skill_md(more="allowed-tools:\n"), "empty-tools", 4),
+    "an agent's key": (skill_md(more="tools: Read\n"), "tools-key", 4),
+    "long when_to_use": (skill_md(more=f"when_to_use: {'x' * 1530}\n"), "listing-cut", 4),
+    "tag in the description": (skill_md(description="Fires <pot> slowly"), "description-tag", 3),
+    "prose between keys": ("---\nname: kiln\n\nFires pots.\n\ndescription: Fires.\n---\n", "yaml", 4),
     "deep nesting": (skill_md(more="x: " + "[" * 101 + "]" * 101 + "\n"), "limit", 4),
     "large frontmatter": (skill_md(more="x: " + "y" * (256 << 10) + "\n"), "limit", 1),
 }
@@ -153,7 +159,7 @@ def test_where_a_skill_stands(repo, files, rules):
 
 
 def test_a_new_namesake_is_found_among_untouched_skills(repo):
-    repo.save(skill_files(**{f"pot{number}": "Throws." for number in range(30)}))
+    repo.save(skill_files(**{f"pot{number}": f"Throws {number}." for number in range(30)}))
     repo.add({"skills/pot3/SKILL.md": skill_md("pot7")})
     [clash] = [each for each in repo.findings("--staged") if each["severity"] == "error"]
     assert (clash["rule"], clash["path"]) == ("skill-duplicate-name", "skills/pot3/SKILL.md")

@@ -29,6 +29,11 @@ class Link(NamedTuple):
     column: int
 
 
+def as_links(plain: Iterable[Iterable[Any]]) -> list[Link]:
+    """Back from JSON, which has made lists of the records."""
+    return list(map(Link._make, plain))
+
+
 def markdown_events(text: str) -> Iterable[tuple[Any, Any]]:
     """What a CommonMark parser finds, each with its range of bytes."""
     import pyromark  # most files have no relative link, and need no parser

@@ -15,14 +15,18 @@ if TYPE_CHECKING:
     from guard.skills.reading.frontmatter import SkillFile
 
 SPEC = "the Agent Skills specification"
-LISTED_MOST = 1536  # of one skill's characters
+_MOST_LISTED = 1536  # of one skill's characters
 
 
 def listed_length(file: "SkillFile") -> int:
     """The characters that the skill takes up in the list that Claude Code gives the model."""
+    return min(_length_to_list(file), _MOST_LISTED)
+
+
+def _length_to_list(file: "SkillFile") -> int:
     if file.text("disable-model-invocation").lower() == "true":
         return 0
-    return min(len(file.text("description")) + len(file.text("when_to_use")), LISTED_MOST)
+    return len(file.text("description")) + len(file.text("when_to_use"))
 
 
 def _not_text(rule: Rule, file: "SkillFile", key: str, harm: clients.Harm) -> Iterator[Problem]:
@@ -68,7 +72,7 @@ def name_type(file: "SkillFile") -> Iterator[Problem]:
 def name_length(file: "SkillFile") -> Iterator[Problem]:
     """The name is longer than 64 characters.
 
-    Codex drops such a skill.
+    Codex and Copilot CLI drop such a skill.
     """
     return _too_long(name_length, file, "name", 64, clients.LONG_NAME)
 
@@ -77,17 +81,23 @@ def name_length(file: "SkillFile") -> Iterator[Problem]:
 def name_format(file: "SkillFile") -> Iterator[Problem]:
     """The name has characters other than `a-z`, `0-9` and `-`.
 
-    Clients load the skill, but the Agent Skills specification does not allow the name.
+    The Agent Skills specification does not allow the name. Most clients load the skill all the same. Copilot CLI drops
+    it unless the name starts with an ASCII letter or digit and goes on with those, `-`, `_`, `.`, `:` or a space.
     """
     name = file.name
-    if not name or re.fullmatch(r"[a-z0-9-]+", name):
+    if not name or re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
         return
     plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
     hint = "Use lower-case letters, digits and hyphens."
     if plain:
         hint = f"Write {quoted(plain)}."
+    harm = None
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.: -]*", name):
+        harm = clients.ODD_NAME
     message = f"the name {quoted(name)} is not all `a-z`, `0-9` and `-`"
-    yield Problem(name_format, message, hint, *file.place("name"))
+    if name.startswith("-"):
+        message = f"the name {quoted(name)} starts with a hyphen"
+    yield Problem(name_format, message, hint, *file.place("name"), harm=harm)
 
 
 @rule("skill-description", ERROR, fixable=True)
@@ -100,24 +110,51 @@ def description(file: "SkillFile") -> Iterator[Problem]:
         return
     node = file.get("description")
     if node and (node.kind in (LIST, MAPPING) or file.text("description")):
-        yield from _not_text(description, file, "description", clients.NO_DESCRIPTION)
+        yield from _not_text(description, file, "description", clients.DESCRIPTION_NOT_TEXT)
         return
     if any(problem.rule is form.DESCRIPTION_CUT for problem in file.problems):
         return  # all of it became a comment
-    message = "there is no `description`"
-    if node:
-        message = "the description is empty"
     hint = "Say in `description:` what the skill does and when to use it."
-    yield Problem(description, message, hint, *file.place("description"), harm=clients.NO_DESCRIPTION)
+    if node:
+        place = file.place("description")
+        yield Problem(description, "the description is empty", hint, *place, harm=clients.DESCRIPTION_NOT_TEXT)
+    else:
+        yield Problem(description, "there is no `description`", hint, 1, 1, harm=clients.NO_DESCRIPTION)
 
 
 @rule("skill-description-length", WARNING)
 def description_length(file: "SkillFile") -> Iterator[Problem]:
     """The description is longer than 1,024 characters.
 
-    Clients load the skill, but the Agent Skills specification sets that limit.
+    The Agent Skills specification sets that limit. Copilot CLI drops such a skill, and the other clients load it.
     """
-    return _too_long(description_length, file, "description", 1024, None)
+    return _too_long(description_length, file, "description", 1024, clients.LONG_DESCRIPTION)
+
+
+@rule("skill-listing-cut", WARNING)
+def listing_cut(file: "SkillFile") -> Iterator[Problem]:
+    """`description` and `when_to_use` together are longer than 1,536 characters.
+
+    Claude Code lists the two as one text, and cuts it there.
+    """
+    length = _length_to_list(file)
+    if length > _MOST_LISTED and file.text("when_to_use"):
+        message = (
+            f"`description` and `when_to_use` have {length:,} characters; Claude Code cuts them at {_MOST_LISTED:,}"
+        )
+        yield Problem(listing_cut, message, "Shorten them, and move detail into the body.", *file.place("when_to_use"))
+
+
+@rule("skill-description-tag", WARNING, strict_only=True)
+def description_tag(file: "SkillFile") -> Iterator[Problem]:
+    """The description holds something like `<tag>`.
+
+    Clients load the skill from a folder, but an upload to Claude refuses a description with XML tags.
+    """
+    tag = re.search(r"</?[A-Za-z][^<>]*>", file.text("description"))
+    if tag:
+        message = f"the description holds {quoted(tag[0])}, which an upload to Claude refuses as an XML tag"
+        yield Problem(description_tag, message, "Write it without angle brackets.", *file.place("description"))
 
 
 @rule("skill-description-dashes", WARNING)
@@ -168,6 +205,8 @@ RULES = (
     name_format,
     description,
     description_length,
+    listing_cut,
+    description_tag,
     description_dashes,
     compatibility_length,
     metadata_type,

@@ -1,0 +1,112 @@
+"""Comparing skills with those beside them. A change that keeps names and descriptions reads no other skill."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+
+from guard.config.context import Context
+from guard.core.paths import is_within, join, parents
+from guard.core.rule import Problem
+from guard.repo.listing import LINK, Entry
+from guard.skills.examiner import examiner_of
+from guard.skills.facts import Skill, Summary
+from guard.skills.find import SKILL_FILE, base_name, folder_of, is_skill_file, skills_of
+from guard.skills.rules.listing import check_listing
+from guard.skills.rules.neighbours import Siblings
+
+_CLAUDE_FOLDER = ".claude/skills"
+_PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
+
+
+class Neighbourhood:
+    def __init__(self, context: Context, edited: list[Skill]) -> None:
+        self._skills = context.shared(skills_of)
+        self._examiner = context.shared(examiner_of)
+        self._snapshot = context.snapshot
+        self._scope = context.scope
+        self._changes = context.scope.changes or {}
+        self._siblings: dict[str, Siblings] = context.kept.setdefault("siblings", {})  # by parent
+        self._edited = edited
+        self._earlier = self._look_back()
+
+    def problems(self) -> Iterator[Problem]:
+        by_parent: dict[str, list[Skill]] = defaultdict(list)
+        for skill in self._edited:
+            if skill.folder and skill.facts.as_summary not in self._earlier_of(skill):
+                by_parent[folder_of(skill.folder)].append(skill)
+        homes = self._homes(list(by_parent))
+        unknown = [parent for parent in by_parent if parent not in self._siblings]
+        children = self._children([*unknown, *homes])
+        self._siblings.update((parent, Siblings(children[parent])) for parent in unknown)
+        for parent, altered in by_parent.items():
+            for skill in altered:
+                yield from self._siblings[parent].check(skill, self._earlier_of(skill))
+        for real, home in homes.items():
+            yield from self._check_listing(home, real, children[real])
+
+    def _children(self, folders: list[str]) -> dict[str, dict[str, Summary]]:
+        """The skills directly under each of these folders."""
+        found: dict[str, dict[str, Summary]] = {folder: {} for folder in folders}
+        if not folders:
+            return found
+        top = ""  # only a working tree is quicker to list in part
+        if self._scope.named:
+            top = posixpath.commonpath(folders)
+        below = self._skills.below(top)
+        wanted = {folder: entry for folder, entry in below.items() if folder and folder_of(folder) in found}
+        for folder, summary in self._summaries(wanted).items():
+            found[folder_of(folder)][folder] = summary
+        return found
+
+    def _summaries(self, entries: dict[str, Entry]) -> dict[str, Summary]:
+        files = {folder: self._snapshot.follow(entry) for folder, entry in entries.items()}
+        known = self._examiner.summaries(list(filter(None, files.values())))
+        return {folder: known[file] for folder, file in files.items() if file}
+
+    def _look_back(self) -> dict[str, list[Summary]]:
+        """For the folder of each SKILL.md that is edited or deleted, what it was in each base."""
+        if self._scope.is_whole:
+            return {}
+        paths = [join(skill.folder, SKILL_FILE) for skill in self._edited]
+        paths += filter(is_skill_file, self._scope.deleted)
+        files = {folder_of(path): [old for old in self._scope.before(path) if old.is_file] for path in paths}
+        known = self._examiner.summaries([old for olds in files.values() for old in olds])
+        return {folder: [known[old] for old in olds] for folder, olds in files.items()}
+
+    def _earlier_of(self, skill: Skill) -> list[Summary]:
+        return self._earlier.get(skill.folder, [])
+
+    def _homes(self, folders: list[str]) -> dict[str, str]:
+        """The folders that Claude Code lists as one, and that may hold these folders' skills or links to them.
+
+        Each stands under the real folder that it leads to.
+        """
+        linked = [folder_of(path) for path, change in self._changes.items() if change.mode == LINK]
+        homes = []
+        for above in {each for folder in folders + linked for each in (folder, *parents(folder))}:
+            homes.append(join(above, _CLAUDE_FOLDER))
+            if base_name(above) == "skills" and self._snapshot.get(join(folder_of(above), _PLUGIN_MANIFEST)):
+                homes.append(above)
+        named = self._scope.named or [""]
+        in_scope = [home for home in sorted(homes) if any(is_within(home, path) for path in named)]
+        by_real_folder = {self._snapshot.resolve(home): home for home in in_scope}
+        return {real: home for real, home in by_real_folder.items() if real and self._snapshot.is_folder(real)}
+
+    def _check_listing(self, home: str, real: str, children: dict[str, Summary]) -> Iterator[Problem]:
+        links = [link.path for link in self._snapshot.links if folder_of(link.path) == real]
+        linked = {link: self._snapshot.resolve(link) for link in links}
+        now = children | self._summaries(self._skills.among(filter(None, linked.values())))
+        before = 0
+        if self._scope.changes is not None and not self._is_new(home):
+            removed = [folder for folder in self._earlier if folder_of(folder) == real]
+            newly_linked = {folder for link, folder in linked.items() if self._is_new(link)}
+            before = sum(self._listed_before(folder, now) for folder in {*now, *removed} - newly_linked)
+        yield from check_listing(home, [summary.listed for summary in now.values()], before)
+
+    def _is_new(self, path: str) -> bool:
+        return path in self._changes and not self._changes[path].before
+
+    def _listed_before(self, folder: str, now: dict[str, Summary]) -> int:
+        if join(folder, SKILL_FILE) in self._changes or folder not in now:
+            return max((old.listed for old in self._earlier.get(folder, ())), default=0)
+        return now[folder].listed

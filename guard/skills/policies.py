@@ -1,0 +1,129 @@
+"""Holding skills to the policies in a team's config."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from guard.config.model import Policy
+from guard.core.nodes import Node
+from guard.core.paths import join
+from guard.core.rule import Problem, located
+from guard.core.text import one_line, quoted, some
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.skills.facts import Skill
+from guard.skills.find import MAX_SIZE, SKILL_FILE
+from guard.skills.reading.frontmatter import SkillFile
+from guard.skills.reading.links import markdown_events
+from guard.skills.reading.powers import grants, spelled
+from guard.skills.rules.policy import POLICY
+from guard.skills.targets import Targets
+
+if TYPE_CHECKING:
+    from guard.skills.schemas import Schema
+
+
+class Policies:
+    """Raises UsageError for a schema that is missing or wrong."""
+
+    def __init__(self, policies: Sequence[Policy], snapshot: Snapshot, targets: Targets) -> None:
+        self._policies = policies
+        self._snapshot = snapshot
+        self._targets = targets
+        self._schemas: dict[str, Schema] = {}
+        # For each file that has been checked, the places of the keys that a schema names.
+        self.named_keys: dict[str, set[tuple[int | None, int | None]]] = {}
+        for policy in policies:
+            if policy.schema and policy.schema not in self._schemas:
+                from guard.skills import schemas  # jsonschema takes longer to import than a whole hook may
+
+                self._schemas[policy.schema] = schemas.Schema(snapshot, policy.schema, policy.place)
+
+    def _covering(self, skill: Skill) -> list[Policy]:
+        return [policy for policy in self._policies if policy.covers(join(skill.folder, SKILL_FILE))]
+
+    def missing_files(self, skills: list[Skill], only_if_taken: bool) -> Iterator[Problem]:
+        for skill in skills:
+            for name in (name for policy in self._covering(skill) for name in policy.files):
+                path = join(skill.folder, name)
+                if not self._targets.exists(path) and (not only_if_taken or self._targets.was_taken(path)):
+                    message = f"the skill has no {quoted(name)}, which a policy asks for"
+                    yield Problem(POLICY, message, f"Add {quoted(path)}.", path=skill.file.path)
+
+    def breaches(self, skills: list[Skill]) -> Iterator[Problem]:
+        """Of what the policies ask of the SKILL.md itself."""
+        by_file: dict[str, list[Policy]] = {}
+        for skill in skills:
+            by_file.setdefault(skill.file.path, []).extend(filter(_needs_the_text, self._covering(skill)))
+        files = {skill.file for skill in skills if by_file[skill.file.path]}
+        for entry, data in self._snapshot.read(files, MAX_SIZE):
+            file = SkillFile(data)
+            for policy in by_file[entry.path]:
+                yield from located(self._check(file, entry.path, policy), entry.path)
+
+    def _check(self, file: SkillFile, path: str, policy: Policy) -> Iterator[Problem]:
+        if file.root is None:
+            hint = "Mend the other faults of this file."
+            yield Problem(POLICY, "a policy applies, and cannot be checked while the frontmatter is unreadable", hint)
+            return
+        if policy.schema:
+            schema = self._schemas[policy.schema]
+            places = [file.key_place(key) for key in file.key_names if schema.names(key)]
+            self.named_keys.setdefault(path, set()).update(places)
+            yield from schema.breaches(file.root, file.head)
+        if policy.tools is not None:
+            yield from _check_tools(file, policy.tools)
+        if policy.max_lines is not None:
+            yield from _check_length(file.source.text, policy.max_lines)
+        if policy.headings:
+            yield from _check_headings(file.body, policy.headings)
+
+
+def _needs_the_text(policy: Policy) -> bool:
+    return bool(policy.schema or policy.headings or policy.max_lines is not None or policy.tools is not None)
+
+
+def _check_tools(file: SkillFile, tools: Sequence[str]) -> Iterator[Problem]:
+    allowed = set(map(spelled, tools))
+    hint = "Grant no tools."
+    if tools:
+        hint = f"Grant only {some([quoted(tool) for tool in tools], 10)}."
+    node = file.get("allowed-tools")
+    items: list[Node | None] = [node]
+    if node and node.items:
+        items = list(node.items)
+    for item in filter(None, items):
+        place = file.place("allowed-tools") if item is node else file.head.place(item.start)
+        for grant in grants(item):
+            if grant not in allowed:
+                yield Problem(POLICY, f"a policy does not allow the grant {quoted(grant)}", hint, *place)
+
+
+def _check_length(text: str, most: int) -> Iterator[Problem]:
+    lines = text.removesuffix("\n").count("\n") + 1
+    if lines > most:
+        message = f"the file has {lines:,} lines, and a policy allows {most:,}"
+        yield Problem(POLICY, message, "Move detail into files that the skill links to.", most + 1, 1)
+
+
+def _check_headings(body: str, wanted: Sequence[str]) -> Iterator[Problem]:
+    found = set(map(_comparable, _headings(body)))
+    for heading in wanted:
+        if _comparable(heading) not in found:
+            message = f"the skill has no heading {quoted(heading)}, which a policy asks for"
+            yield Problem(POLICY, message, f"Add a section under {quoted('## ' + heading.lstrip('# '))}.")
+
+
+def _comparable(heading: str) -> str:
+    return one_line(heading.replace("`", "")).lstrip("# ").rstrip(":").casefold()
+
+
+def _headings(body: str) -> Iterator[str]:
+    """Their text, without markup."""
+    pieces: list[str] = []
+    for event, _ in markdown_events(body):
+        match event:
+            case {"Start": {"Heading": _}}:
+                pieces = []
+            case {"Text": text} | {"Code": text}:
+                pieces.append(text)
+            case {"End": {"Heading": _}}:
+                yield "".join(pieces)

@@ -1,0 +1,105 @@
+import json
+import sys
+
+import pytest
+from support import KILN, skill_md
+
+SCHEMA = "schema: rules/skill.json"
+
+
+def config(policy):
+    return {".guard.yaml": f"skills:\n  policies:\n    - paths: [skills/]\n      {policy}\n"}
+
+
+def schema(contents, path="rules/skill.json"):
+    return {path: contents if isinstance(contents, str) else json.dumps(contents, indent=1)}
+
+
+def lines(repo, *args):
+    found = repo.findings(*args)
+    assert all((each["rule"], each["severity"]) == ("skill-policy", "error") for each in found), found
+    return [each["line"] for each in found]
+
+
+@pytest.mark.parametrize(
+    ("policy", "sound", "faulty", "line"),
+    [
+        pytest.param(
+            "headings: [When to Use]",
+            skill_md(body="When *to* use\n---\n"),
+            skill_md(body="```\n## When to Use\n```\n## When to Use It\n"),
+            None,
+            id="headings",
+        ),
+        pytest.param("max-lines: 5", skill_md(body="a\n"), skill_md(body="a\nb"), 6, id="lines"),
+        pytest.param(
+            'tools: [Read, "Bash(git *)"]',
+            skill_md(more="allowed-tools: Bash(git:*), Read\n"),
+            skill_md(more="allowed-tools:\n  - Read\n  - Bash\n"),
+            6,
+            id="tools",
+        ),
+        pytest.param("tools: []", skill_md(), skill_md(more="allowed-tools: Read\n"), 4, id="no tools"),
+    ],
+)
+def test_a_policy_holds_only_under_its_paths(repo, policy, sound, faulty, line):
+    repo.add({KILN: sound, "vendor/kiln/SKILL.md": faulty, **config(policy)})
+    assert lines(repo) == []
+    repo.add({KILN: faulty})
+    assert lines(repo) == lines(repo, "--staged") == [line]
+
+
+def test_deleting_a_required_file_is_a_breach_and_an_old_breach_blocks_nothing(repo):
+    here = "skills/kiln/"
+    repo.save({KILN: skill_md(), here + "LICENSE": "", here + "a.txt": "", **config("files: [LICENSE, evals/]")})
+    repo.git("rm", "-q", here + "a.txt")
+    assert lines(repo, "--staged") == []
+    repo.git("rm", "-q", here + "LICENSE")
+    assert (len(lines(repo, "--staged")), len(lines(repo))) == (1, 2)
+
+
+def test_a_schema_may_lie_in_several_files_and_its_keys_pass_strict(repo):
+    main = {"$id": "https://example.com/s.json", "required": ["license"], "allOf": [{"$ref": "more.yaml#/$defs/a"}]}
+    more = "$defs: {a: {properties: {tags: {items: {type: string}}}}}"
+    files = schema(main) | schema(more, "rules/more.yaml") | config(SCHEMA)
+    repo.add({KILN: skill_md(more="tags:\n  - a\n  - 2\n"), **files})
+    assert lines(repo) == [2, 6]
+    repo.add({KILN: skill_md(more="license: MIT\ntags: [a]\nowner: us\n")})
+    assert [(each["rule"], each["line"]) for each in repo.findings("--strict")] == [("skill-spec-key", 6)]
+
+
+def test_a_skill_that_cannot_be_read_does_not_pass_a_policy(repo):
+    repo.put({KILN: skill_md(more="a: [\n"), **config("tools: []")})
+    repo.put({".guard.yaml": repo.read(".guard.yaml") + "rules: {skill-yaml: off}\n"})
+    assert lines(repo) == [None]
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        pytest.param({}, ".guard.yaml:4:15", id="missing"),
+        pytest.param(schema('{\n"a": 1,}'), "rules/skill.json:2:7", id="not JSON"),
+        pytest.param(schema({"type": "thing"}), "rules/skill.json:2:10", id="not a schema"),
+        pytest.param(schema({"pattern": "("}), "rules/skill.json:2:13", id="bad pattern"),
+        pytest.param(schema({"items": {"$ref": "#/gone"}}), "rules/skill.json:3:11", id="dead reference"),
+        pytest.param(schema({"$ref": "../../../gone.json"}), "rules/skill.json:2:10", id="reference leads out"),
+        pytest.param(schema({"$ref": "https://example.invalid/s"}), "rules/skill.json:2:10", id="web reference"),
+        pytest.param(schema({"$ref": "#"}), "rules/skill.json", id="endless"),
+    ],
+)
+def test_a_bad_schema_is_refused_with_its_place(repo, files, place):
+    repo.put({KILN: skill_md(), **config(SCHEMA), **files})
+    assert place in repo.guard("check", code=2).err
+
+
+def test_a_commit_that_breaks_or_deletes_the_schema_is_refused(repo):
+    repo.save(schema({}) | config(SCHEMA))
+    repo.add(schema({"type": 1}))
+    repo.guard("check", "--staged", code=2)
+    repo.git("rm", "-qf", "rules/skill.json")
+    repo.guard("check", "--staged", code=2)
+
+
+def test_jsonschema_is_loaded_only_for_a_schema(repo):
+    repo.put({KILN: skill_md(), **config("max-lines: 9")})
+    assert "jsonschema" not in repo.call(sys.executable, "-X", "importtime", "-m", "guard", "check").err
