@@ -55,5 +55,6 @@ def invoke(command: click.Command, argv: list[str], name: str, **extra: object) 
 
 
 def main(argv: list[str]) -> int:
-    root = LazyGroup("guard", _COMMANDS, "Guard skills, plugins, scratch files and delegation plans in a git repository.")
+    about = "Guard skills, plugins, scratch files and delegation plans in a git repository."
+    root = LazyGroup("guard", _COMMANDS, about)
     return invoke(click.version_option(__version__, message="guard %(version)s")(root), argv, "guard")

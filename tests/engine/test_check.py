@@ -19,7 +19,7 @@ def test_the_text_shows_place_line_reason_and_remedy(repo):
     repo.put({KILN: BROKEN, PLAN: plan_yaml()})
     assert repo.guard("check", code=1).out == (
         "skills/kiln/SKILL.md:3:19: error: `description` holds an unquoted `: `, which is not valid YAML;"
-        " installers and strict loaders drop the skill [skill-unquoted-colon]\n"
+        " Copilot CLI drops the skill [skill-unquoted-colon]\n"
         "   3 | description: Modes: slow\n"
         "     |                   ^\n"
         "  fix: Put the value in quotes.\n"
