@@ -40,7 +40,7 @@ def _led_out_by(links: set[str], plan: Plan) -> Iterator[Problem]:
             yield entry.fault
 
 
-def check_plans(plans: Sequence[Plan], others: Sequence[Neighbour | Plan] = ()) -> Iterator[Problem]:
+def check_plans(plans: Sequence[Plan], others: Sequence[Neighbour] = ()) -> Iterator[Problem]:
     """`others` are not checked, but no plan may share a scratch file with them."""
     taken: dict[str, str] = {}
     for other in others:

@@ -7,7 +7,7 @@ import time
 import pytest
 from clients import NAMES, shell, with_client, write
 from mock_model import Answer, Call, MockModel, Refusal
-from support import Symlink, job
+from support import PLAN, Symlink, job, plan_yaml
 
 EVIDENCE = job()["scratch"]
 DONE = {"summary": "Mixed it.", "verifyPassed": True, "stoppedShort": False}
@@ -94,14 +94,6 @@ def test_an_api_error_fails_the_call_with_what_it_had_spent(box, model, name):
 
 
 @both
-def test_a_call_that_passes_its_bound_is_stopped(box, model, name):
-    model.script(*[shell(name, "sleep 0.2", tokens=30_000)] * 20, done(name))
-    reply = ask(box, name, request(), code=3)
-    assert "was stopped" in reply["error"]
-    assert 50_000 < reply["totalTokens"] <= model.billed < 300_000
-
-
-@both
 def test_a_model_that_ends_in_prose_has_stopped_short(box, model, name):
     model.script(write(name, EVIDENCE, "x"))
     reply = ask(box, name, request())
@@ -143,6 +135,51 @@ def test_stopping_the_adapter_stops_the_client(box, model, name):
         adapter.send_signal(signal.SIGTERM)
         adapter.communicate(timeout=120)  # the client shares its standard error, so this waits for both
     assert 0 < len(model.requests) < 100
+
+
+def run(box, name, *jobs):
+    """The report of `plan run`, and its results by id."""
+    options = {"capTokens": 500_000, "maxCalls": 9, "maxConcurrency": 3}
+    box.save({PLAN: plan_yaml(*({**each, "upperBound": 50_000} for each in jobs), options=options)})
+    report = box.json("plan", "run", PLAN, "--agent", name, code=None)
+    return report, {result["id"]: result for result in report["results"]}
+
+
+def works(model, name, task, *paths):
+    evidence = job(task)["scratch"]
+    writes = [write(name, path, task) for path in (*paths, evidence)]
+    model.script(shell(name, "sleep 0.3"), *writes, done(name), when=f"# Task `{task}`")
+
+
+@both
+def test_a_plan_runs_with_a_worktree_and_a_review(box, model, name):
+    model.script(write(name, job("scan")["scratch"], "seen"), Answer(DONE), when="# Task `scan`")
+    works(model, name, "free", "free.txt")
+    works(model, name, "glaze", "src/glaze.txt")
+    model.script(Answer({"reviewPassed": True, "summary": "Sound."}), when="# Review of task `glaze`")
+    gates = {"highStakes": True, "requiresVerification": True, "checks": ["grep -q glaze src/glaze.txt"]}
+    glaze = job(owns=["src/"], isolated=True, dependsOn=["scan"], **gates)
+    report, results = run(box, name, job("scan", tier="economy"), job("free"), glaze)
+    assert [result["reason"] for result in results.values()] == [None] * 3
+    assert results["glaze"]["proof"] == {"checks": "observed", "review": "observed"}
+    assert box.git("status", "--porcelain").splitlines() == ["?? free.txt", "?? src/glaze.txt"]
+    assert report["measuredTotalTokens"] == model.billed
+
+
+@both
+def test_a_stray_edit_is_denied_or_rejects_the_task(box, model, name):
+    works(model, name, "glaze", "src/glaze.txt", "stray.txt")
+    _, results = run(box, name, job(owns=["src/"]))
+    outcomes = {"claude": ("accepted", []), "codex": ("rejected", ["stray.txt"])}
+    assert (results["glaze"]["status"], made(box, ["stray.txt"])) == outcomes[name]
+
+
+@both
+def test_an_overspend_is_charged_in_full_and_ends_the_run(box, model, name):
+    model.script(*[shell(name, "sleep 0.2", tokens=30_000)] * 20)
+    report, results = run(box, name, job(), job("next", dependsOn=["glaze"]))
+    assert [result["status"] for result in results.values()] == ["failed", "skipped"]
+    assert report["breached"] and 50_000 < report["accountedTokens"] <= model.billed < 300_000
 
 
 @pytest.mark.parametrize("name", ["claude"])
@@ -203,8 +240,7 @@ class TestCodex:
         assert box.read(settings) == wide
 
     def test_it_can_write_its_skills_folder_only_if_it_owns_that(self, box, model, name):
-        box.put({".agents/skills/old": ""})
-        model.script(write(name, ".agents/skills/new", "x"), done(name))
+        model.script(shell(name, "mkdir -p .agents/skills/new"), done(name))
         ask(box, name, request(owns=["src/"]))
         assert not made(box, [".agents/skills/new"])
         ask(box, name, request(owns=[".agents/skills/"]))

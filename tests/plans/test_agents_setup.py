@@ -1,12 +1,11 @@
 """What `guard plan adapter` does before, or without, a client."""
 
 import json
-import os
-import sys
+import shutil
 
 import pytest
 from clients import NAMES
-from support import job
+from support import BUDGET, PLAN, job, plan_yaml
 
 from guard.core.errors import UsageError
 from guard.plans.agents.call import refuse_shell_characters
@@ -21,9 +20,16 @@ def read(fields, root):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_missing_client_is_named_with_the_way_to_install_it(repo, name):
-    repo.env["PATH"] = os.path.dirname(sys.executable)
-    refusal = repo.guard("plan", "adapter", name, stdin=json.dumps({"task": job()}), code=2)
-    assert f"npm install -g {CLIENTS[name].package}" in refusal.err
+    programs = repo.root.parent / "bin"
+    programs.mkdir()
+    for needed in ("git", "guard"):
+        (programs / needed).symlink_to(shutil.which(needed, path=repo.env["PATH"]))
+    repo.env["PATH"] = str(programs)
+    repo.put({PLAN: plan_yaml(options=BUDGET)})
+    for command in (["adapter", name], ["run", PLAN, "--agent", name]):
+        refusal = repo.guard("plan", *command, stdin=json.dumps({"task": job()}), code=2)
+        assert f"npm install -g {CLIENTS[name].package}" in refusal.err
+    assert not (repo.root / ".frugal-fable").exists()
 
 
 BAD_REQUESTS = {

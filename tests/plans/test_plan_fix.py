@@ -15,6 +15,7 @@ def fixed(text):
 
 MENDED = {
     "a boolean of YAML 1.1": ({"highStakes": "no"}, {"highStakes": "false"}),
+    "a value whose anchor nothing uses": ({"highStakes": "&gate no"}, {"highStakes": "&gate false"}),
     "a number with separators": ({"upperBound": "1_000"}, {"upperBound": "1000"}),
     "a number as an id": ({"id": "010  # the first"}, {"id": '"010"  # the first'}),
     "a tier in capitals": ({"tier": "Judgement"}, {"tier": "judgment"}),

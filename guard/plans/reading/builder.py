@@ -11,7 +11,7 @@ from guard.plans.model import OwnedEntry, Plan, Task, UnsafeEntry
 from guard.plans.ownership.layout import Layout
 from guard.plans.ownership.patterns import EntryError, read_entry
 from guard.plans.reading.keys import StrayKey, stray_keys
-from guard.plans.reading.mending import edits_for
+from guard.plans.reading.mending import Mender
 from guard.plans.rules import form
 
 _SCHEMA_TYPES = {STRING: "string", INTEGER: "integer"}
@@ -29,6 +29,7 @@ class Builder:
 
     def __init__(self, plan: Plan, layout: Layout | None = None) -> None:
         self._plan = plan
+        self._mender = plan.source and Mender(plan.source)
         self._read_entry = cache(partial(read_entry, layout=layout))  # many tasks may own the same
 
     def build(self, root: Node) -> None:
@@ -119,8 +120,8 @@ class Builder:
 
     def _fault(self, rule: Rule, node: Node, message: str, mend: Mend) -> None:
         problem = self._plan.problem(rule, node, message, mend.hint)
-        if self._plan.source:
-            problem = problem._replace(edits=edits_for(self._plan.source, node, mend))
+        if self._mender:
+            problem = problem._replace(edits=self._mender.edits(node, mend))
         self._plan.faults.append(problem)
 
 

@@ -1,6 +1,7 @@
 """The edits that `--fix` makes to a plan. Where the text could have been meant otherwise, it makes none."""
 
 import re
+from functools import cached_property
 
 from guard.core.edits import Edit
 from guard.core.nodes import Node
@@ -11,17 +12,34 @@ _CUT_BEFORE = re.compile(r"(?<=\d,)\d")  # in brackets, the comma of `1,000` sta
 _CUT_AFTER = re.compile(r"(?<=\d),\d|[ \t]+#\S")  # and in `404 #12 must go` the `#` starts a comment
 
 
-def edits_for(source: Source, node: Node, mend: Mend) -> tuple[Edit, ...]:
-    """A value with an anchor is left alone, since each alias of it would change too. So are an alias and a tag."""
-    if mend.certain is None:
-        return ()
-    written = source.text[node.start : node.end]
-    if written not in (node.text, f'"{node.text}"', f"'{node.text}'"):
-        return ()
-    if _CUT_BEFORE.match(source.text, node.start) or _CUT_AFTER.match(source.text, node.end):
-        return ()
-    new = mend.certain
-    if mend.keeps_quotes:
-        new = written.replace(node.text, new)
-    line, column = source.place(node.start)
-    return (Edit(line, column, written, new),)
+class Mender:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def edits(self, node: Node, mend: Mend) -> tuple[Edit, ...]:
+        """An alias or a tag is left for a person to mend."""
+        if mend.certain is None:
+            return ()
+        written = self._written(node)
+        if written not in (node.text, f'"{node.text}"', f"'{node.text}'"):
+            return ()
+        start = node.end - len(written)
+        if _CUT_BEFORE.match(self._source.text, start) or _CUT_AFTER.match(self._source.text, node.end):
+            return ()
+        new = mend.certain
+        if mend.keeps_quotes:
+            new = written.replace(node.text, new)
+        line, column = self._source.place(start)
+        return (Edit(line, column, written, new),)
+
+    def _written(self, node: Node) -> str:
+        """Without an anchor that nothing uses. With one in use, an edit would change each of its aliases too."""
+        written = self._source.text[node.start : node.end]
+        anchor = re.match(r"&([\w-]+)\s+", written)
+        if anchor and anchor[1] not in self._aliases:
+            return written[anchor.end() :]
+        return written
+
+    @cached_property
+    def _aliases(self) -> set[str]:
+        return set(re.findall(r"\*([\w-]+)", self._source.text))
