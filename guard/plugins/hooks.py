@@ -4,16 +4,19 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from guard.core.nodes import MAPPING
 from guard.core.paths import join
 from guard.core.rule import Problem
 from guard.core.text import quoted, shell_word
 from guard.plugins import rules, shell
+from guard.plugins.fields import check_kind
 from guard.plugins.model import Plugin
 from guard.plugins.tree import Tree
 from guard.plugins.values import JsonFile, Value
 from guard.repo.listing import EXECUTABLE
 
 _WINDOWS_ONLY = (".bat", ".exe", ".ps1")
+_OUTCOME = "this hook fails, and Claude Code goes on without it"
 
 
 class Hook(NamedTuple):
@@ -52,6 +55,7 @@ def hooks_of(tree: Tree, plugin: Plugin) -> Iterator[Hook]:
 
 def check_events(file: JsonFile) -> Iterator[Problem]:
     root = file.root
+    yield from check_kind(root, "hooks", MAPPING, "Claude Code loses these hooks")
     groups = [group for value in root.pairs.values() for group in value.items]
     if not root.get("hooks") and any(group.get("hooks") for group in groups):
         message = "the events are not under `hooks`; Claude Code loses these hooks"
@@ -64,11 +68,11 @@ def check_scripts(tree: Tree, plugin: Plugin) -> Iterator[Problem]:
         for script in shell.scripts_run_by(hook.words):
             path = join(plugin.folder, script.path)
             if tree.is_missing(path):
-                message = f"there is no script {quoted(path)}, so this hook fails and stops nothing"
+                message = f"the plugin has no {quoted(script.path)}; {_OUTCOME}"
                 problem = command.problem(rules.HOOK_SCRIPT, message, "Correct the path, or add the script.")
                 yield tree.unless_ignored(problem, path)
             elif script.is_direct and _lacks_permission(tree, path):
-                message = f"{quoted(path)} is not executable, so this hook fails and stops nothing"
+                message = f"{quoted(script.path)} is not executable; {_OUTCOME}"
                 word = shell_word(path)
                 hint = f"Run `chmod +x {word}` and stage it; on Windows, `git add --chmod=+x {word}`."
                 yield command.problem(rules.HOOK_SCRIPT, message, hint)

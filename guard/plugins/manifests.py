@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from guard.core.nodes import STRING
+from guard.core.nodes import LIST, STRING
 from guard.core.rule import Problem
 from guard.plugins import hooks
 from guard.plugins.fields import PLUGIN_LOST, check_file, check_kind, require_name
@@ -30,6 +30,7 @@ def check_plugin(tree: Tree, plugin: Plugin, clients: Sequence[str]) -> Iterator
         yield from check_file(plugin.manifest, CODEX, readers)
     yield from require_name(plugin.own, PLUGIN_LOST)
     yield from check_kind(plugin.own, "version", STRING, PLUGIN_LOST)
+    yield from check_kind(plugin.own, "dependencies", LIST, PLUGIN_LOST)
     yield from check_parts(tree, plugin)
     yield from check_against_manifest(plugin)
     for file in hooks.hook_files(tree, plugin):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from guard.core.nodes import MAPPING
 from guard.core.paths import join
 from guard.core.rule import Problem
-from guard.core.text import quoted
+from guard.core.text import quoted, shorten
 from guard.plugins import rules
 from guard.plugins.fields import PLUGIN_LOST
 from guard.plugins.model import Plugin, inside, paths_in
@@ -54,7 +54,12 @@ def _check_part(tree: Tree, folder: str, key: str, value: Value) -> Problem | No
     if not written.endswith(suffix):
         message = f"`{key}` takes `{suffix}` files, and {quoted(written)} is none; {PLUGIN_LOST}"
         return value.problem(rules.PATH_FORM, message, "Name each file. Those in the default place need no mention.")
-    return _check_target(tree, folder, key, value, f"Claude Code loses {PARTS[key]}")
+    outcome = f"Claude Code loses {PARTS[key]}"
+    if key == "skills":
+        return _check_skills(tree, folder, value, path, outcome)
+    if tree.is_missing(path):
+        return dead(tree, value, path, outcome)
+    return None
 
 
 def check_codex_skills(tree: Tree, plugin: Plugin) -> Iterator[Problem]:
@@ -66,7 +71,7 @@ def check_codex_skills(tree: Tree, plugin: Plugin) -> Iterator[Problem]:
         # Manifests that are generated name the default folder also for a plugin that has no skills to lose.
         if path == join(plugin.folder, "skills") and tree.is_missing(path) and not _has_skills(tree, plugin.folder):
             continue
-        problem = _check_target(tree, plugin.folder, "skills", value, "Codex loses these skills")
+        problem = _check_skills(tree, plugin.folder, value, path, "Codex loses these skills")
         if problem:
             yield problem
 
@@ -75,12 +80,9 @@ def _has_skills(tree: Tree, folder: str) -> bool:
     return any(is_skill_file(entry.path) for entry in tree.snapshot.under(folder))
 
 
-def _check_target(tree: Tree, folder: str, key: str, value: Value, outcome: str) -> Problem | None:
-    path = inside(folder, value.text) or ""
+def _check_skills(tree: Tree, folder: str, value: Value, path: str, outcome: str) -> Problem | None:
     if tree.is_missing(path):
         return dead(tree, value, path, outcome)
-    if key != "skills":
-        return None
     if tree.file(path):
         message = f"`skills` takes folders, and {quoted(value.text)} is a file; {outcome}"
         problem = value.problem(rules.PATH_FORM, message, f"Name the folder that holds the {SKILL_FILE}.")
@@ -126,5 +128,5 @@ def badly_written(tree: Tree, folder: str, value: Value, whole: str) -> Problem:
 
 
 def dead(tree: Tree, value: Value, path: str, outcome: str) -> Problem:
-    message = f"there is nothing at {quoted(path)}; {outcome}"
+    message = f"there is nothing at `{shorten(path, 200)}`; {outcome}"
     return tree.unless_ignored(value.problem(rules.DEAD_PATH, message, "Correct the path, or remove it."), path)

@@ -27,9 +27,9 @@ FIELD = Rule(
     ERROR,
     """A field that Claude Code needs is missing, or has the wrong type.
 
-    A plugin needs a `name` without spaces, and its `version`, if it has one, is text. A marketplace needs a `name`, an
-    `owner` with a `name`, and a list of `plugins`, each with a `name` and a `source`. A hooks file keeps its events
-    under `hooks`. Unknown fields are fine.
+    A plugin needs a `name` without spaces. If it has them, `version` is text and `dependencies` a list. A marketplace
+    needs a `name`, an `owner` with a `name`, and a list of `plugins`, each with a `name` and a `source`. A hooks file
+    keeps its events in a mapping under `hooks`. Unknown fields are fine.
     """,
 )
 PATH_FORM = Rule(
@@ -51,7 +51,8 @@ DEAD_PATH = Rule(
     """A manifest or a marketplace names a path where nothing is.
 
     The plugin, or that part of it, is lost. In `.codex-plugin/plugin.json`, `skills` replaces the default folder, so a
-    dead path there can cost every skill. It is a warning if git ignores the path, which a build may then supply.
+    dead path there can cost every skill; `./skills` is fine there in a plugin that has none. It is a warning if git
+    ignores the path, which a build may then supply.
     """,
 )
 SKILL_UNLISTED = Rule(
@@ -145,7 +146,7 @@ AGENT_FIELD = Rule(
 AGENT_NO_FRONTMATTER = Rule(
     "agent-no-frontmatter",
     WARNING,
-    """A Markdown file in `.claude/agents` has no frontmatter.
+    """A Markdown file in `.claude/agents` does not start with frontmatter.
 
     Claude Code does not load it as an agent. A README is exempt.
     """,

@@ -88,11 +88,13 @@ FAULTY = {
         "a name with a space": plugin(name="my pots"),
         "a number for a version": plugin(version=1.0),
         "a mapping for a skill": plugin(skills=[{"path": "./skills"}]),
+        "a mapping of dependencies": plugin(dependencies={"glazes": "1"}),
         "no owner": marketplace(owner=...),
         "an owner without a name": marketplace(owner={}),
         "no plugins": marketplace(plugins=...),
         "an entry without a source": marketplace(entry(source=...)),
         "a text for an entry": marketplace("./"),
+        "a list of hooks": plugin() | {HOOKS: as_json({"hooks": [{"event": "Stop"}]})},
         "events at the top": plugin() | {HOOKS: as_json(events("true"))},
     },
     "error plugin-path-form": {
@@ -175,7 +177,7 @@ MENDS = {
     "backslashes": (plugin(skills=".\\skills"), MANIFEST, plugin(skills="./skills")[MANIFEST]),
     "the root's variable": (plugin(skills=f"{ROOT}/skills"), MANIFEST, plugin(skills="./skills")[MANIFEST]),
     "allowed-tools": ({AGENT: agent(more="allowed-tools: Read\n")}, AGENT, agent(more="tools: Read\n")),
-    "a colon in two lines": ({AGENT: agent("Use\n  when: cold")}, AGENT, agent('"Use\n  when: cold"')),
+    "a colon in two lines": ({AGENT: agent("Use\n  When: cold")}, AGENT, agent('"Use\n  When: cold"')),
 }
 
 

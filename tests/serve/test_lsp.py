@@ -10,7 +10,7 @@ import threading
 
 import pytest
 from plugins.samples import AGENT, MANIFEST, agent, plugin
-from support import KILN, PLAN, Symlink, job, plan_yaml, skill_md
+from support import KILN, PLAN, Symlink, job, plan_yaml, skill_files, skill_md
 
 CUT = skill_md(description="Fires é🔥 batch #4")
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -215,6 +215,19 @@ def test_a_change_on_disk_is_noticed_with_or_without_a_keystroke(repo, start):
     assert editor.type(KILN, text + "a") == []
     (repo.root / "skills/kiln/references/cones.md").unlink()
     editor.shown(KILN, lambda params: params["diagnostics"])
+
+
+@pytest.mark.parametrize("neighbours", [1, 60], ids=["few", "a crowd"])
+def test_a_clash_with_a_neighbour_follows_the_editor_and_the_disk(repo, start, neighbours):
+    repo.save({KILN: skill_md()} | skill_files(**{f"pot{n}": f"Throws pot {n}." for n in range(neighbours)}))
+    editor = start(repo)
+    assert editor.open(KILN, skill_md()) == []
+    assert "skill-duplicate-name" in codes(editor.type(KILN, skill_md("pot0")))
+    assert editor.type(KILN, skill_md()) == []
+    repo.put({"skills/pot0/SKILL.md": skill_md(description="Throws.")})
+    editor.shown(KILN, lambda params: codes(params["diagnostics"]) == ["skill-duplicate-name"])
+    editor.open("skills/pot0/SKILL.md", skill_md("pot0", "Throws."))
+    editor.shown(KILN, is_clean)
 
 
 @pytest.mark.parametrize(

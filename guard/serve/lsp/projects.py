@@ -47,6 +47,10 @@ class Project:
         """The next check takes a new snapshot."""
         self._kept = None
 
+    def sweep(self) -> None:
+        if self._kept:
+            self._kept.watch.sweep()
+
     def has_changed(self) -> bool:
         return self._kept is not None and self._kept.watch.has_changed()
 
@@ -87,7 +91,7 @@ class Project:
         if place.root != self.root:
             raise GuardError(f"it now belongs to the repository {place.root}; close it and open it again")
         if place.repo:
-            watch.add_file(os.path.join(place.repo.git_dir, "index"))
+            watch.add_alone(os.path.join(place.repo.git_dir, "index"))
         watch.add(".gitignore")
         return _Kept(scopes.on_disk(place).snapshot, watch, {})
 

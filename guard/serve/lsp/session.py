@@ -94,6 +94,7 @@ class Session:
     def catch_up(self) -> None:
         """Checks the files that an edit elsewhere, in the editor or on disk, may have made wrong or right."""
         for project in self._projects().values():
+            project.sweep()
             if project.has_changed():
                 self._mark_due(project)
         for uri in self.files:

@@ -10,33 +10,54 @@ from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.unsaved import Unsaved
 
 _CLOCK_LAG = 20_000_000  # nanoseconds by which a file's time may trail the clock
-_MOST_READ = 50  # files at once. A library's worth of neighbours is watched only through its folder
+_FEW = 50  # files in one answer that are worth a look at every keystroke
+_SWEEP = 200  # files
 
 
 class Watch:
-    """When each path last changed that a check has asked about. Make it before the snapshot is taken."""
+    """Looks after the paths that checks have asked about. Make it before the snapshot is taken."""
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._since = time.time_ns() - _CLOCK_LAG
         self._times: dict[str, int] = {}
-        self.is_late = False  # whether a path had changed before it was first asked about
+        self._crowd: set[str] = set()  # such as a skill's neighbours in a large library
+        self._unswept: list[str] = []
+        self.is_late = False  # whether a path has been found newer than the snapshot
 
     def add(self, path: str) -> None:
         """The folders above count too, since their times show what comes and goes in them."""
         if path not in self._times:
             for each in (path, *parents(path)):
-                self.add_file(each)
+                self.add_alone(each)
 
-    def add_file(self, path: str) -> None:
-        if path in self._times:
+    def add_alone(self, path: str) -> None:
+        if path not in self._times:
+            self._times[path] = self._time(path)
+            self._note(self._times[path])
+
+    def add_all(self, entries: list[Entry]) -> None:
+        if len(entries) > _FEW:
+            self._crowd.update(entry.path for entry in entries)
             return
-        self._times[path] = self._time(path)
-        if self._since <= self._times[path] <= time.time_ns():
-            self.is_late = True
+        for entry in entries:
+            self.add(entry.path)
 
     def has_changed(self) -> bool:
         return self.is_late or any(self._time(path) != known for path, known in self._times.items())
+
+    def sweep(self) -> None:
+        """Looks at the next part of the crowd, so that an idle editor costs little however large that is."""
+        if not self._unswept:
+            self._unswept = list(self._crowd)
+        for path in self._unswept[-_SWEEP:]:
+            self._note(self._time(path))
+        del self._unswept[-_SWEEP:]
+
+    def _note(self, changed_at: int) -> None:
+        """A time in the future tells nothing, and would call for a new snapshot again and again."""
+        if self._since <= changed_at <= time.time_ns():
+            self.is_late = True
 
     def _time(self, path: str) -> int:
         try:
@@ -61,17 +82,18 @@ class Watched(Unsaved):
         self._watch.add(path)
         return super().is_folder(path)
 
-    def under(self, path: str) -> list[Entry]:
-        self._watch.add(path)
-        return super().under(path)
-
     def ending_below(self, folder: str, suffix: str) -> list[Entry]:
+        found = super().ending_below(folder, suffix)
         self._watch.add(folder)
-        return super().ending_below(folder, suffix)
+        self._watch.add_all(found)
+        return found
+
+    def containing(self, *texts: str) -> list[Entry]:
+        found = super().containing(*texts)
+        self._watch.add_all(found)
+        return found
 
     def read(self, entries: Iterable[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
         wanted = list(entries)
-        if len(wanted) <= _MOST_READ:
-            for entry in wanted:
-                self._watch.add(entry.path)
+        self._watch.add_all(wanted)
         return super().read(wanted, limit)
