@@ -7,7 +7,7 @@ from guard.core.text import decode
 from guard.setup.once import FROM_CONFIG
 from guard.setup.routes import Gap
 from guard.setup.scripts import lines
-from guard.setup.site import Site
+from guard.setup.site import Setting, Site
 
 NAME = "frugal-guard"
 _FIRST_VERSION = (2, 54)
@@ -61,11 +61,28 @@ def register(site: Site) -> bool:
         current = site.setting(key)
         if not current or current.value != value:
             site.repo.run("config", "--local", "--replace-all", key, value)
+    _move_runners_behind(site)
     return True
 
 
+def _move_runners_behind(site: Site) -> None:
+    """Git keeps the config's order, and a runner that came first would check a part of the push a second time."""
+    for hook in hooks(site, "pre-push"):
+        if hook.name == NAME:
+            return
+        section = _section(site, hook.name)
+        if section and "hook-impl" in hook.command:
+            site.repo.run("config", "--local", "--remove-section", f"hook.{hook.name}")
+            for setting in sorted(section):  # the command before the event
+                site.repo.run("config", "--local", "--add", setting.key, setting.value)
+
+
+def _section(site: Site, name: str) -> list[Setting]:
+    return [each for each in site.settings if each.scope == "local" and each.key.rpartition(".")[0] == f"hook.{name}"]
+
+
 def unregister(site: Site) -> bool:
-    if not any(each.scope == "local" and each.key.startswith(f"hook.{NAME}.") for each in site.settings):
+    if not _section(site, NAME):
         return False
     site.repo.run("config", "--local", "--remove-section", f"hook.{NAME}")
     return True

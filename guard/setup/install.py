@@ -30,7 +30,7 @@ class Installer:
             yield f"This repository uses {manager.name}."
         changes = manager.changes()
         reserved = manager.stages()
-        if git_config.register(manager.site):  # before a runner does, so that the runner can rely on its verdict
+        if git_config.register(manager.site):
             yield "Registered pre-push in git's config."
         yield from self._edit(changes)
         if not self.waiting and (self.write or not manager.site.is_shared):

@@ -68,6 +68,8 @@ def test_a_shared_folder_changes_only_when_asked(repo):
         assert "--write" in repo.guard(command, code=1).out
     assert os.listdir(shared) == ["pre-commit"]
     repo.guard("init", "--write")
+    for hook in shared.iterdir():  # as if another installation of guard had written them
+        hook.write_text(hook.read_text().replace(sys.executable, sys.executable.replace("/bin/", "/bin/./")))
     other.guard("init")
     assert "others use too" in other.guard("uninstall").out
     assert refuses_scratch(without(repo, "guard"))

@@ -26,7 +26,6 @@ def test_the_push_is_guarded_whatever_becomes_of_the_files(new_git):
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
 def test_nothing_is_checked_twice_and_a_repeated_push_is_checked_again(new_git, runner):
     new_git.save({".pre-commit-config.yaml": LOCAL})
-    new_git.guard("init")
     new_git.call(runner, "install", "--hook-type=pre-commit", "--hook-type=pre-push")
     new_git.guard("init")
     new_git.add({KILN: skill_md(body="See [this](gone.md).\n")})

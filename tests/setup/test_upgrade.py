@@ -77,3 +77,15 @@ def test_the_runner_no_longer_fails_the_checkout_of_an_older_branch(published, r
     published.guard("init")
     assert_guarded(published)
     published.git("checkout", "-q", "older")
+
+
+def test_they_make_way_for_lefthook(published, tool):
+    use(published, tool("lefthook"))
+    published.put({"lefthook.yml": "pre-commit:\n  commands:\n    a: {run: 'true'}\n"})
+    published.call("lefthook", "install")
+    (published.root / ".git/hooks/pre-commit").rename(published.root / ".git/hooks/pre-commit.before-guard")
+    install_release(published)
+    written(published)
+    assert stage_of(published, "pre-push")["through"].endswith("lefthook (.lefthook/pre-push/guard.sh)")
+    assert {path.suffix for path in (published.root / ".git/hooks").iterdir()} <= {"", ".sample"}
+    assert_guarded(published)

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator
 
 from guard.setup.editing.change import Change
+from guard.setup.scripts.lines import pin_in
 from guard.setup.site import Site
 
 
@@ -12,6 +13,8 @@ def proposal(site: Site, change: Change) -> Iterator[str]:
     new = change.new.splitlines()
     if change.by_hand:
         yield from _step(f"guard cannot edit {name} safely. Merge this into it by hand:", new)
+    elif pin_in(change.new):  # nobody would type these, and no teammate will see them
+        yield f"{name} needs guard's own script, which keeps what is there running."
     elif change.keep_as:
         yield from _step(f"Rename {name} to {site.shown(change.keep_as)}, and put this executable in its place:", new)
     elif change.executable and not site.exists(change.path):

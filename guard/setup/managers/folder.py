@@ -24,7 +24,7 @@ class Folder(Manager):
 
     def _is_the_users(self) -> bool:
         scripts = [self.site.read(self.site.hook(stage)) for stage in STAGES]
-        return self.site.tracks(self.site.folder) or not all(map(lines.is_bare, scripts))
+        return self.site.tracks(self.site.folder) or not all(map(plain.is_bare, scripts))
 
     def stages(self) -> Sequence[str]:
         return STAGES
@@ -34,11 +34,19 @@ class Folder(Manager):
 
     def changes(self) -> list[Change]:
         travels = self._can_be_committed()
-        planned = (
-            plain.planned(self.site, self.site.hook(stage), stage, pinned=not travels, in_place=travels)
-            for stage in STAGES
-        )
-        return [change for change in planned if change]
+        changes = []
+        for stage in STAGES:
+            change = plain.planned(self.site, self.site.hook(stage), stage, pinned=not travels, in_place=travels)
+            if change and (travels or not self._only_repins(change)):
+                changes.append(change)
+        return changes
+
+    def _only_repins(self, change: Change) -> bool:
+        """Repositories that share the folder may each have a guard of their own. Any that is still there will do."""
+        pin = lines.pin_in(change.old)
+        if not pin or not os.path.isdir(pin.package) or not self.site.is_executable(change.path):
+            return False
+        return lines.without_function(change.old) == lines.without_function(change.new)
 
     def activate(self) -> Iterator[str]:
         if not self.site.is_in_tree or not self.site.tracks(self.site.folder):

@@ -106,7 +106,7 @@ class Lefthook(Manager):
 
     def _has_own_hook(self, stage: str) -> bool:
         script = self.site.read(self.site.hook(stage))
-        if plain.is_ours(script) and lines.is_bare(script):
+        if plain.is_bare(script):
             script = self.site.read(self.site.hook(stage + KEPT))
         return bool(script) and not generated(script) and not _is_lfs_hook(script)
 

@@ -84,10 +84,14 @@ def inserted(script: str, stage: str, chained: bool) -> str:
 
 def with_function(script: str, stage: str, pinned: bool) -> str:
     """The script with today's `guard` function at its top or, unless `pinned`, with none."""
-    script = re.sub(_PINNED + r"\r?\n?", "", script)
+    script = without_function(script)
     if pinned:
         return _at_top(script, [function(stage) + _TAG])
     return script
+
+
+def without_function(script: str) -> str:
+    return re.sub(_PINNED + r"\r?\n?", "", script)
 
 
 def _at_top(script: str, lines: list[str]) -> str:
@@ -101,7 +105,7 @@ def _at_top(script: str, lines: list[str]) -> str:
     return preamble[0] + "".join(line + newline for line in lines) + script[preamble.end() :]
 
 
-def removed(script: str, keep_earlier: bool) -> str:
+def removed(script: str, keep_earlier: bool = False) -> str:
     """The script without guard's lines. The one that starts an earlier hook may stay."""
     kept = []
     for line in script.splitlines(keepends=True):
@@ -110,11 +114,6 @@ def removed(script: str, keep_earlier: bool) -> str:
         if not is_ours or (keep_earlier and starts_earlier):
             kept.append(line)
     return "".join(kept)
-
-
-def is_bare(script: str) -> bool:
-    """Whether it holds nothing but what guard has written."""
-    return all(line in ("", SHEBANG, MARK) for line in removed(script, keep_earlier=False).splitlines())
 
 
 def is_shell(script: str) -> bool:

@@ -23,6 +23,13 @@ def is_ours(script: str) -> bool:
     return lines.MARK in script or released.wrote(script)
 
 
+def is_bare(script: str) -> bool:
+    """Whether it holds nothing but what guard has written."""
+    if released.wrote(script):
+        return released.added_lines(script) == ""
+    return all(line in ("", lines.SHEBANG, lines.MARK) for line in lines.removed(script).splitlines())
+
+
 def routes(site: Site, path: str, stage: str) -> list[Route]:
     """How a hook file that git can start reaches guard."""
     script = site.read(path)
@@ -124,9 +131,9 @@ def _remove(site: Site, path: str, stage: str) -> str | None:
             write_atomically(copy, encode(script))
             note = f"{site.shown(path)} had been edited, and is kept as {site.shown(copy)}."
         script = lines.inserted(_NEW + (added or ""), stage, has_earlier)
-    elif lines.removed(script, keep_earlier=False) == script:
+    elif lines.removed(script) == script:
         return None
-    if not lines.is_bare(script):
+    if not is_bare(script):
         write_atomically(path, encode(lines.removed(script, has_earlier)))
         return f"{site.shown(path)} stays, with the lines that are not guard's."
     if has_earlier:
