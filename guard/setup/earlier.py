@@ -37,6 +37,8 @@ def run(argv: list[str]) -> int:
     for path, stamp in _stamps(twin).items():
         if before.get(path) != stamp:  # the hook has written a file beside itself
             _link(os.path.join(twin, path), originals.get(path, os.path.join(folder, path)))
+    if code == 127:  # by which guard's hook would take guard itself to be missing
+        return 1
     return code
 
 
@@ -98,11 +100,13 @@ def _remove(path: str) -> None:
 
 
 def _link(source: str, target: str) -> None:
-    if _stamp(source) in ((), _stamp(target)) or (_is_folder(source) and _is_folder(target)):
+    present = _stamp(target)
+    if _stamp(source) in ((), present) or (_is_folder(source) and _is_folder(target)):
         return
     if os.path.islink(source) and os.path.islink(target) and os.readlink(source) == os.readlink(target):
         return
-    _remove(target)
+    if present:
+        _remove(target)
     with suppress(FileExistsError):  # a hook in another worktree was quicker
         if _is_folder(source):
             os.mkdir(target)

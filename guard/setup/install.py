@@ -1,12 +1,13 @@
 """Putting guard into one repository's hooks, where its manager will keep it."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from guard.repo.git import Repo
 from guard.setup import git_config, survey, watch
 from guard.setup.editing.change import Change
 from guard.setup.editing.proposal import proposal
-from guard.setup.managers import lefthook, runner
+from guard.setup.managers import husky, lefthook, runner
 from guard.setup.managers.base import Manager
 from guard.setup.relatives import other_worktrees
 from guard.setup.routes import reach_guard
@@ -34,6 +35,7 @@ class Installer:
             yield "Registered pre-push in git's config."
         yield from self._edit(changes)
         if not self.waiting and (self.write or not manager.site.is_shared):
+            _make_executable(manager.site)
             yield from manager.activate()
             reserved = ()
         site = Site(repo, files_only=True)  # as it is now
@@ -61,6 +63,14 @@ class Installer:
             yield "`guard init --write` makes these edits."
 
 
+def _make_executable(site: Site) -> None:
+    """A manager's own install does not always mend this."""
+    for path in map(site.hook, STAGES):
+        is_generated = any(manager.generated(site.read(path)) for manager in (husky, lefthook, runner))
+        if is_generated and not site.is_executable(path):
+            os.chmod(path, 0o755)
+
+
 def _guard_other_worktrees(repo: Repo) -> Iterator[str]:
     for other in other_worktrees(repo):
         site = Site(other, files_only=True)
@@ -80,11 +90,8 @@ def _fill_gaps(site: Site, reserved: Sequence[str]) -> Iterator[str]:
     """Gives a plain hook to each stage where nothing else calls guard, and takes it from the others."""
     filled = []
     for stage in STAGES:
-        path = site.hook(stage)
-        script = site.read(path)
-        if runner.generated(script):
-            path += plain.LEGACY  # wrapping a runner's own hook would loop after its next install
-        elif lefthook.generated(script) and lefthook.Lefthook.configured(site):
+        path = runner.slot(site, stage)
+        if lefthook.generated(site.read(path)) and lefthook.Lefthook.configured(site):
             continue
         if _runs_elsewhere(site, stage, path):
             plain.remove_all(site, site.folder, [stage])

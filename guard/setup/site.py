@@ -65,13 +65,21 @@ class Site:
             return f"git config --{setting.scope} --unset-all {shell_word(key)}"
         return f"git config --unset-all {shell_word(key)}"
 
+    @property
+    def nearest(self) -> str:
+        """The hooks folder or, until that is made, the nearest thing above it."""
+        path = self.folder
+        while not os.path.exists(path) and path != os.path.dirname(path):
+            path = os.path.dirname(path)
+        return path
+
     @cached_property
     def hooks_off(self) -> Gap | None:
         if not self.hooks_path:
             return None
-        if self.hooks_path.value and (os.path.isdir(self.folder) or not os.path.exists(self.folder)):
+        if self.hooks_path.value and os.path.isdir(self.nearest):
             return None
-        problem = f"core.hooksPath is `{self.hooks_path.value}`, which turns hooks off"
+        problem = f"core.hooksPath is `{self.hooks_path.value}`, which cannot be a folder here, so hooks are off"
         return Gap(problem, self.unset("core.hookspath"))
 
     @property

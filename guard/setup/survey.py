@@ -7,7 +7,7 @@ from guard.setup import git_config
 from guard.setup.managers import husky, lefthook, runner
 from guard.setup.routes import Gap, Route, guards_run, reach_guard
 from guard.setup.scripts import plain
-from guard.setup.scripts.calls import script_routes, uploads
+from guard.setup.scripts.calls import script_routes
 from guard.setup.scripts.plain import STAGES
 from guard.setup.site import Site
 
@@ -60,7 +60,7 @@ def _in_config(site: Site, stage: str) -> list[Route]:
             inner = runner.routes(site, installed, stage)
         else:
             inner = script_routes(site, hook.command, stage, "git's config")
-        found += [route.blocked(hook.gap) for route in inner]
+        found += [route.apart().blocked(hook.gap) for route in inner]
     return found
 
 
@@ -83,9 +83,4 @@ def _in_file(site: Site, stage: str) -> list[Route]:
 
 
 def _in_script(site: Site, path: str, stage: str) -> list[Route]:
-    gap = plain.cannot_start(site, path)
-    found = [route.blocked(gap) for route in plain.routes(site, path, stage)]
-    if stage == "pre-push" and not gap and uploads(site.read(path)) and not reach_guard(found):
-        leak = Gap(f"{site.shown(path)} lets git-lfs upload without asking guard first", is_leak=True)
-        found.append(Route("", leak))
-    return found
+    return [route.blocked(plain.cannot_start(site, path)) for route in plain.routes(site, path, stage)]

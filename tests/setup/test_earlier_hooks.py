@@ -103,3 +103,9 @@ def test_one_that_calls_guards_hook_back_does_not_loop(repo):
     executable(repo, ".git/hooks/pre-commit", "#!/bin/sh\necho once\nexec .git/hooks/pre-commit\n")
     repo.guard("install")
     assert commit(repo).count("once") == 1
+
+
+def test_a_program_that_it_cannot_find_still_stops_the_commit(repo):
+    executable(repo, ".git/hooks/pre-commit", "#!/bin/sh\ncase $0 in */pre-commit) no-such-linter ;; esac\n")
+    repo.guard("install")
+    assert "no-such-linter" in commit(repo, code=1)

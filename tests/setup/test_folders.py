@@ -5,7 +5,7 @@ import shutil
 import sys
 
 from setup.hooking import assert_guarded, executable, refuses_scratch, stage_of, without, written
-from support import Symlink
+from support import KILN, Symlink, skill_md
 
 
 def test_a_tracked_folder_works_for_a_teammate(published):
@@ -85,3 +85,23 @@ def test_a_shared_folder_among_dotfiles_gets_no_path_of_this_machine(repo):
     repo.guard("init", "--write")
     assert sys.executable not in repo.read("../dotfiles/hooks/pre-commit")
     assert refuses_scratch(repo)
+
+
+def test_a_relative_path_into_gits_folder_is_no_folder_in_a_worktree(repo):
+    repo.save()
+    repo.git("config", "core.hooksPath", ".git/hooks")
+    repo.guard("init")
+    assert "guard doctor" in repo.call("git", "worktree", "add", "-q", "../linked").err
+    linked = repo.at("../linked")
+    linked.call("sh", "-c", stage_of(linked, "pre-commit")["fix"])
+    assert refuses_scratch(linked)
+
+
+def test_husky_8s_line_stays_first_so_that_guard_runs_once(repo):
+    restart = '[ -n "$again" ] || { again=1 sh -e "$0"; exit; }\n'
+    executable(repo, ".husky/pre-commit", '#!/bin/sh\n# ours\n\n. "$(dirname "$0")/_/husky.sh"\ntrue\n')
+    repo.put({".husky/_/husky.sh": restart})
+    repo.git("config", "core.hooksPath", ".husky")
+    repo.guard("init", "--write")
+    repo.add({KILN: skill_md(body="See [this](gone.md).\n")})
+    assert repo.call("git", "commit", "-m", "x").all.count("[skill-broken-link]") == 1

@@ -78,3 +78,12 @@ def test_uninstall_edits_the_teams_scripts_only_when_asked(husky):
     assert refuses_scratch(husky)
     husky.guard("uninstall", "--write")
     assert husky.git("diff", "--name-only", "HEAD~1") == ""
+
+
+def test_init_mends_huskys_own_hooks(husky):
+    husky.guard("init", "--write")
+    (husky.root / ".husky/_/pre-commit").chmod(0o644)
+    (husky.root / ".husky/_/pre-merge-commit").unlink()
+    husky.guard("doctor", code=1)
+    husky.guard("init")
+    assert refuses_scratch(husky)

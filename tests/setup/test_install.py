@@ -123,3 +123,10 @@ def test_submodules_at_any_depth_get_plain_hooks_and_keep_their_files(repo):
     assert refuses_scratch(repo.at("my lib/deep"))
     repo.guard("uninstall")
     assert not stage_of(repo.at("my lib/deep"), "pre-commit")["runs"]
+
+
+def test_init_wires_agents_only_when_asked_to_write(repo):
+    assert "guard hook edit" in repo.guard("init", "--agents", code=1).out
+    assert repo.git("status", "--porcelain") == ""
+    repo.guard("init", "--agents", "--write")
+    assert "guard hook edit" in repo.read(".claude/settings.json")

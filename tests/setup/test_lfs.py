@@ -60,3 +60,9 @@ def test_doctor_sees_that_the_released_hook_uploads_first(published, tool):
     install_release(published)
     assert "git-lfs upload" in stage_of(published, "pre-push")["problem"]
     published.guard("init")
+
+
+def test_doctor_sees_an_upload_in_a_lefthook_job(published, tool):
+    use(published, tool("lefthook"))
+    published.put({"lefthook.yml": "pre-push:\n  commands:\n    lfs: {run: 'git lfs pre-push {0}'}\n"})
+    assert "move `git lfs pre-push`" in published.guard("init", "--write", code=1).out

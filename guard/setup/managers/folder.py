@@ -7,6 +7,7 @@ from guard.core.files import relative_to
 from guard.core.text import shell_word
 from guard.repo.git import Repo
 from guard.setup.editing.change import Change
+from guard.setup.managers import runner
 from guard.setup.managers.base import Manager
 from guard.setup.scripts import lines, plain, stand_in
 from guard.setup.scripts.plain import STAGES
@@ -36,7 +37,9 @@ class Folder(Manager):
         travels = self._can_be_committed()
         changes = []
         for stage in STAGES:
-            change = plain.planned(self.site, self.site.hook(stage), stage, pinned=not travels, in_place=travels)
+            change = plain.planned(
+                self.site, runner.slot(self.site, stage), stage, pinned=not travels, in_place=travels
+            )
             if change and (travels or not self._only_repins(change)):
                 changes.append(change)
         return changes
@@ -58,10 +61,7 @@ class Folder(Manager):
 
     def _can_be_committed(self) -> bool:
         """Here or in another repository, such as one of dotfiles."""
-        existing = self.site.folder
-        while not os.path.isdir(existing):
-            existing = os.path.dirname(existing)
-        repo = Repo.find(existing, foreign=True)
+        repo = Repo.find(self.site.nearest, foreign=True)
         if not repo or repo.bare:
             return False
         is_tracked = bool(repo.run("ls-files", "--", self.site.folder))

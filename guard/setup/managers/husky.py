@@ -80,15 +80,11 @@ class Husky(Manager):
             return  # turning husky on would start the team's other hooks, which may need `npm install` first
         if site.exists(os.path.join(site.folder, "h")):
             plain.remove_all(site, site.folder, STAGES)  # release 0.1.0 wrote here, and so does a new worktree
-        if self._is_whole():
-            return
-        program = site.find(os.path.join(self.folder, "..", "node_modules/.bin/husky"), "node_modules/.bin/husky")
-        program = program or site.find("husky")
+            if all(generated(site.read(site.hook(stage))) for stage in STAGES):
+                return
+        program = site.find(f"{self.folder}/../node_modules/.bin/husky", "node_modules/.bin/husky", "husky")
         if program and site.is_in_tree:
             site.call(program, site.shown(self.folder))
             yield "Installed husky's hooks."
-
-    def _is_whole(self) -> bool:
-        site = self.site
-        hooks = [site.hook(stage) for stage in STAGES]
-        return site.exists(site.hook("h")) and all(site.is_executable(it) and generated(site.read(it)) for it in hooks)
+        else:
+            yield f"husky has not installed its hooks in this checkout. `npx husky {site.shown(self.folder)}` does."

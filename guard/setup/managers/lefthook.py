@@ -14,7 +14,7 @@ from guard.setup.editing.documents import Addition, Document, mapping
 from guard.setup.managers import lefthook_config
 from guard.setup.managers.base import Manager
 from guard.setup.managers.lefthook_jobs import Jobs
-from guard.setup.routes import Gap, Route, reach_guard
+from guard.setup.routes import Gap, Route, reach_guard, upload_gap
 from guard.setup.scripts import lines, plain
 from guard.setup.scripts.calls import uploads
 from guard.setup.scripts.plain import STAGES
@@ -41,7 +41,7 @@ def routes(site: Site, stage: str) -> list[Route]:
     outer = _turned_off(site, stage) or jobs.skipped()
     found = [route.blocked(outer)._replace(note=jobs.note()) for route in jobs.routes()]
     if stage == "pre-push" and _uploads_first(site, jobs.config):
-        return [*found, Route("lefthook", Gap("lefthook lets git-lfs upload before it calls guard", is_leak=True))]
+        return [*found, Route("lefthook", upload_gap("lefthook"))]
     return found
 
 
@@ -139,7 +139,7 @@ class Lefthook(Manager):
 
     def activate(self) -> Iterator[str]:
         site = self.site
-        absent = [stage for stage in self.stages() if not self._is_installed(stage)]
+        absent = [stage for stage in self.stages() if not generated(site.read(site.hook(stage)))]
         program = site.find(*_programs(site, "pre-commit"))
         if not absent or not program:
             return
@@ -156,10 +156,6 @@ class Lefthook(Manager):
     def _pushed_aside(self) -> set[str]:
         names = glob.glob("*.old", root_dir=self.site.folder)
         return {name for name in names if not _is_lfs_hook(self.site.read(self.site.hook(name)))}
-
-    def _is_installed(self, stage: str) -> bool:
-        path = self.site.hook(stage)
-        return generated(self.site.read(path)) and self.site.is_executable(path)
 
 
 def _entry(jobs: Jobs) -> list[Addition]:

@@ -70,6 +70,6 @@ def _merge_jobs(base: list[Any], over: list[Any]) -> list[Any]:
     """Jobs of one name are one job."""
     jobs: dict[str | int, dict[str, Any]] = {}
     for position, job in enumerate(map(mapping, base + over)):
-        key = str(job["name"]) if "name" in job else position
+        key = str(job.get("name", "")) or position
         jobs[key] = _merge(jobs.get(key, {}), job)
     return list(jobs.values())

@@ -54,7 +54,7 @@ class Jobs:
         else:
             command = re.sub(r"\{[012]\}", "$@", f"{str(job.get('run')).rstrip()} {job.get('args', '')}")
             found = script_routes(self.site, command, self.stage, "lefthook")
-        return [route.blocked(self._gap(job)) for route in found]
+        return [route._replace(gap=route.gap or self._gap(job)).apart() for route in found]
 
     def _gap(self, job: dict[str, Any]) -> Gap | None:
         name = str(job.get("name", "guard"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from guard.core.stages import REINDEX_HOOKS
 from guard.core.text import shell_word
-from guard.setup.routes import Gap, Route
+from guard.setup.routes import Gap, Route, covers_scratch, upload_gap
 from guard.setup.scripts import lines, shell
 from guard.setup.scripts.shell import Command
 from guard.setup.site import Site
@@ -82,11 +82,14 @@ def script_routes(
     stops_at_errors = stops_at_errors or lines.has_errexit(script)
     pin = pin or lines.pin_in(script)
     routes = []
+    holds_back_uploads = False
     for position, command in enumerate(commands):
         call = call_in(command.values)
         if not call or not call.serves(stage):
             continue
         problem = _problem(commands, position, stage, stops_at_errors)
+        if not problem and covers_scratch(call.only):
+            holds_back_uploads = True
         if problem:
             gap: Gap | None = Gap(f"in {through}, {problem}")
         elif pin:
@@ -94,6 +97,8 @@ def script_routes(
         else:
             gap = call.missing(site)
         routes.append(Route(through, gap, call.only))
+    if stage == "pre-push" and uploads(script) and not holds_back_uploads:
+        routes.append(Route(through, upload_gap(through)))
     return routes
 
 

@@ -32,8 +32,8 @@ _FUNCTION = (
 )
 _PINNED = r"(?m)^guard\(\) \{ if \[ -x (.+?) \] && \[ -d (.+?) \]; then [^\r\n]*"
 _SHELL = r"#! *\S*/(env +(-S +)?)?(ba|da|k|z|a)?sh\b"
-# Shebang, and husky 8's line, which starts the script again from the top.
-_PREAMBLE = rf"(#!.*\n)?({re.escape(MARK)}\r?\n)?(\s*\. .*husky\.sh.*\n)?"
+# What has to stay above guard's lines. husky 8's line starts the script again from the top.
+_PREAMBLE = rf"(#!.*\n)?({re.escape(MARK)}\r?\n)?(([ \t\r]*(#.*)?\n)*\. .*husky\.sh.*\n)?"
 
 
 class Pin(NamedTuple):

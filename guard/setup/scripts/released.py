@@ -4,7 +4,7 @@ import re
 import shlex
 
 from guard.setup.earlier import KEPT
-from guard.setup.routes import Gap, Route
+from guard.setup.routes import Gap, Route, upload_gap
 from guard.setup.scripts.calls import script_routes, uploads
 from guard.setup.scripts.lines import Pin
 from guard.setup.site import Site
@@ -57,6 +57,5 @@ def routes(site: Site, script: str, stage: str, through: str) -> list[Route]:
     same = script[: call.start()] + line + script[call.end() :]
     found = script_routes(site, same, stage, through, pin=Pin(python, package))
     if stage == "pre-push" and uploads(site.read(site.hook(stage) + KEPT)):
-        leak = Gap(f"{through} lets git-lfs upload before it calls guard", is_leak=True)
-        return [route.blocked(leak) for route in found]
+        return [route.blocked(upload_gap(through)) for route in found]
     return found
