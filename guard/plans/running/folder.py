@@ -88,10 +88,12 @@ def make_run_folder(root: str, path: str) -> None:
 
 
 def _lock(descriptor: int) -> bool:
-    with suppress(BlockingIOError, PermissionError):
-        if sys.platform == "win32":
+    if sys.platform == "win32":
+        with suppress(OSError):
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
+            return True
+    else:
+        with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
+            return True
     return False

@@ -24,7 +24,6 @@ FINISHED = "finished"
 _SHORT = 256 << 10  # bytes; up to here a ledger is rewritten at every change
 _RATE = 4 << 20  # bytes a second, for what is beyond that
 _SOON = 0.05  # seconds
-_LAST_TRIES = 40
 
 
 def journal_of(ledger: str) -> str:
@@ -94,16 +93,19 @@ class Ledger:
             self._catch_up_later()
 
     def save(self, state: str) -> None:
-        """Waits a little for a reader to let go."""
-        for _ in range(_LAST_TRIES):
-            with suppress(PermissionError):
-                return self._write(state)
-            time.sleep(_SOON)
-        return self._write(state)
+        """For the start and the end of a run, which cannot wait for a reader to let go."""
+        data = self._encode(state)
+        try:
+            self._folder.write(self._folder.ledger, data)
+        except PermissionError:  # Windows lets nobody replace a file that is open, but it can be written to
+            with open(self._folder.file(self._folder.ledger), "wb") as file:
+                file.write(data)
+        self._drop_journal()
 
     def _catch_up(self) -> None:
         try:
-            self._write(RUNNING)
+            self._folder.write(self._folder.ledger, self._encode(RUNNING))
+            self._drop_journal()
         except OSError:
             self._catch_up_later()
 
@@ -112,7 +114,8 @@ class Ledger:
             delay = max(_SOON, self._not_before - time.monotonic())
             self._timer = asyncio.get_running_loop().call_later(delay, self._catch_up)
 
-    def _write(self, state: str) -> None:
+    def _encode(self, state: str) -> bytes:
+        """Also sets the time before which the ledger is not written again."""
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -121,6 +124,8 @@ class Ledger:
         rows = ",\n    ".join(self._rows.values())
         data = f'{{\n{head}  "results": [\n    {rows}\n  ]\n}}\n'.encode()
         self._not_before = time.monotonic() + (len(data) - _SHORT) / _RATE
-        self._folder.write(self._folder.ledger, data)
+        return data
+
+    def _drop_journal(self) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self._journal)
