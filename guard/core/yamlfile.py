@@ -20,6 +20,7 @@ from guard.core.yaml_scalars import KINDS_BY_TAG, STANDARD_TAG, type_scalar
 __all__ = ["Document", "LimitError", "RepeatError", "TabError", "load"]
 
 MAX_NODES = 1_000_000
+_MAX_REPEATED = 64 << 20  # characters that aliases stand for
 
 _UNUSUAL_TAGS = ("binary", "timestamp", "set", "omap", "pairs", "merge")
 
@@ -48,17 +49,19 @@ class _Anchored(NamedTuple):
     node: Node
     size: int  # how many nodes it expands to
     height: int
+    characters: int
 
 
 class _Open:
     """A list or mapping whose end has not been read yet."""
 
-    __slots__ = ("anchor", "children", "height", "node", "nodes_before")
+    __slots__ = ("anchor", "children", "height", "node", "nodes_before", "repeated_before")
 
-    def __init__(self, node: Node, anchor: str | None, nodes_before: int) -> None:
+    def __init__(self, node: Node, anchor: str | None, nodes_before: int, repeated_before: int) -> None:
         self.node = node
         self.anchor = anchor
         self.nodes_before = nodes_before
+        self.repeated_before = repeated_before
         self.children: list[Node] = []
         self.height = 1
 
@@ -68,8 +71,9 @@ class _Builder:
         self.source = source
         self.anchors: dict[str, _Anchored] = {}
         self.slips: list[UnreadableError] = []
-        self.stack = [_Open(Node(LIST, None), None, 0)]  # at its bottom, the list of documents
+        self.stack = [_Open(Node(LIST, None), None, 0, 0)]  # at its bottom, the list of documents
         self.nodes = 0
+        self.repeated = 0
 
     def build(self) -> Document:
         documents = self.stack[0].children
@@ -108,7 +112,7 @@ class _Builder:
         self._check_depth(len(self.stack), node)
         if event.tag:
             self._check_tag(event.tag, node)
-        self.stack.append(_Open(node, event.anchor, self.nodes))
+        self.stack.append(_Open(node, event.anchor, self.nodes, self.repeated))
         self.nodes += 1
 
     def _close(self, event: Any) -> None:
@@ -117,7 +121,8 @@ class _Builder:
         node.end = event.end_mark.index
         node.value = self._pairs(done.children) if node.kind is MAPPING else done.children
         if done.anchor:
-            self.anchors[done.anchor] = _Anchored(node, self.nodes - done.nodes_before, done.height)
+            characters = node.end - node.start + self.repeated - done.repeated_before
+            self.anchors[done.anchor] = _Anchored(node, self.nodes - done.nodes_before, done.height, characters)
         self._add(node, 0, done.height)
 
     def _second_document(self, start: int) -> None:
@@ -145,7 +150,7 @@ class _Builder:
         elif node.bare:
             type_scalar(node)
         if event.anchor:
-            self.anchors[event.anchor] = _Anchored(node, 1, 0)
+            self.anchors[event.anchor] = _Anchored(node, 1, 0, len(text))
         self._add(node, 1, 0)
 
     def _check_tag(self, tag: str, node: Node) -> None:
@@ -164,11 +169,15 @@ class _Builder:
         if event.anchor not in self.anchors:
             message = f"the alias {quoted('*' + event.anchor)} has no finished anchor before it"
             raise UnreadableError(message, "Define it earlier, or quote the value.", *self.source.place(start))
-        original, size, height = self.anchors[event.anchor]
+        original, size, height, characters = self.anchors[event.anchor]
         node = Node(original.kind, original.value, start, event.end_mark.index, original.text)
         node.yaml_11 = original.yaml_11
         self._check_depth(len(self.stack) - 1 + height, node)
         self._add(node, size, height)
+        self.repeated += characters
+        if self.repeated > _MAX_REPEATED:
+            message = "with its aliases expanded, the YAML is larger than the limit of 64 MiB"
+            raise LimitError(message, "Use fewer aliases of long values.", *self.source.place(start))
 
     def _pairs(self, children: list[Node]) -> dict[str, tuple[Node, Node]]:
         pairs: dict[str, tuple[Node, Node]] = {}

@@ -172,6 +172,7 @@ def test_ctrl_c(repo):
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(50))
 MERGES = "a0: &a0 {x: y}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(50))
 LIMITS = {
+    "64 MiB": {PLAN: lambda: f"x-long: &long {'x' * (1 << 20)}\nx-all: [{'*long, ' * 9000}]\n"},
     "4 MiB": {KILN: lambda: skill_md(body="x" * (300 << 20))},
     "256 KiB": {KILN: lambda: skill_md(more="a: b\n" * 60_000)},
     "16 MiB": {PLAN: lambda: "#" * (17 << 20)},
