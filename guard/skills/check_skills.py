@@ -1,17 +1,17 @@
 """Choosing the skills that a run answers for, and running their rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from guard.config.context import Checked, Context
-from guard.core.rule import Problem
+from guard.core.rule import OFF, Problem, located
 from guard.repo.listing import LINK, Entry
 from guard.skills import clients, form
 from guard.skills.examiner import examiner_of
-from guard.skills.facts import Skill
-from guard.skills.find import affected_of, folder_of, skills_of
+from guard.skills.facts import Raised, Skill
+from guard.skills.find import MAX_SIZE, affected_of, folder_of, is_skill_file, possible_owners, skills_of
 from guard.skills.neighbourhood import Neighbourhood
 from guard.skills.rules import codex, fields, keys, neighbours, place, scripts, strays, text
-from guard.skills.rules.links import BROKEN_LINK, LINK_LEAVES, Links, hidden_in_files, leaving
+from guard.skills.rules.links import BROKEN_LINK, LINK_LEAVES, Links, Page, is_sample
 from guard.skills.rules.listing import LISTING_BUDGET
 from guard.skills.rules.named_files import MISSING_FILE, NamedFiles
 from guard.skills.rules.policy import POLICY
@@ -33,6 +33,7 @@ RULES = (
     codex.CODEX_SETTINGS,
     POLICY,
 )
+_BY_ID = {rule.id: rule for rule in RULES}
 
 
 def check(context: Context) -> Checked:
@@ -79,41 +80,47 @@ class _SkillCheck:
             yield from place.check_depth(entry, self.snapshot.in_context(folder))
             if entry.mode == LINK:
                 yield place.check_link(entry, self.snapshot)
-        configured = {level.rule_id for level in self.config.levels}
-        rules = {
-            rule.id: rule for rule in RULES if self.context.strict or not rule.strict_only or rule.id in configured
-        }
         for skill in self.edited:
-            for raised in skill.facts.raised:
-                if raised.rule_id in rules:
-                    yield raised.problem(rules[raised.rule_id], skill.file.path)
+            yield from _revived(skill.facts.raised, skill.file)
             yield from place.check_name(skill, self.snapshot.in_context(skill.folder))
-            if skill.facts.links:
-                yield from self.links.dead(skill.file, skill.folder, skill.facts.links, only_if_taken=False)
-            if LINK_LEAVES.id in rules:
-                yield from leaving(skill)
+        pages = [Page.of(skill) for skill in self.edited if skill.facts.linked]
+        yield from self.links.dead(pages, only_if_taken=False)
         yield from self.named_files.missing(self.edited, only_if_taken=False)
+        if self._wants_strict_rules():
+            yield from self.links.leaving(pages)
+            for file, raised in self.examiner.strictly(skill.file for skill in self.edited).items():
+                yield from _revived(raised, file)
+
+    def _wants_strict_rules(self) -> bool:
+        """A level in the config turns one on too."""
+        named = (_BY_ID.get(level.rule_id) for level in self.config.levels if level.severity != OFF)
+        return self.context.strict or any(rule and rule.strict_only for rule in named)
 
     def _check_other_files(self) -> Iterator[Problem]:
         skills = self.edited + self.touched
         yield from scripts.check_scripts(self.scope, skills)
         yield from codex.check_settings(self.scope, skills)
-        if self.scope.is_whole and not self.context.strict:
-            return
-        folders = {file: folder for file, folder in self._files_of(skills).items() if self._is_read(file)}
-        yield from hidden_in_files(self.snapshot, folders)
-        yield from self.links.dead_in_pages(folders, only_if_taken=False)
+        folders = self._with_owners(self._files_to_read(), {skill.folder for skill in skills})
+        for file, data in self.snapshot.read(folders, MAX_SIZE):
+            yield from located(text.hidden_in(data or b""), file.path)
+        pages = [page for page in self.links.pages(folders) if not is_sample(page)]
+        yield from self.links.dead(pages, only_if_taken=False)
 
-    def _is_read(self, file: Entry) -> bool:
-        """A skill can hold a thousand files, so naming its folder is not enough."""
-        if self.scope.named and not self.context.strict:
-            return file.path in self.scope.named
-        return self.scope.touches(file.path)
+    def _files_to_read(self) -> list[Entry]:
+        """A skill can hold a thousand files, so naming a folder is not enough."""
+        if self.context.strict or self.scope.changes is not None:
+            return self.scope.entries
+        return list(filter(None, map(self.snapshot.get, self.scope.named or ())))
 
-    def _files_of(self, skills: Iterable[Skill]) -> dict[Entry, str]:
-        """Their other files, each with its skill's folder."""
-        folders = {file: skill.folder for skill in skills for file in self.skills.files(skill.folder)}
-        return {file: folder for file, folder in folders.items() if file.is_file and not self.config.hides(file.path)}
+    def _with_owners(self, entries: Iterable[Entry], folders: Container[str]) -> dict[Entry, str]:
+        """The files that belong to these skills and are not their SKILL.md, each with its skill's folder."""
+        found = {}
+        for entry in entries:
+            if entry.is_file and not is_skill_file(entry.path) and not self.config.hides(entry.path):
+                owner = next((folder for folder in possible_owners(entry.path) if folder in folders), None)
+                if owner is not None:
+                    found[entry] = owner
+        return found
 
     def _check_surroundings(self) -> Iterator[Problem]:
         yield from strays.loose(self.skills, self.scope, self.targets)
@@ -122,17 +129,14 @@ class _SkillCheck:
     def _check_what_is_taken(self) -> Iterator[Problem]:
         if not self.targets.gone:
             return
-        every = self.examiner.skills(self.skills.all)
-        others = [skill for skill in every if skill.folder not in self.entries]
-        for skill in others:
-            yield from self.links.dead(skill.file, skill.folder, skill.facts.links, only_if_taken=True)
+        entries = {folder: entry for folder, entry in self.skills.all.items() if folder not in self.entries}
+        others = self.examiner.skills(entries)
         yield from self.named_files.missing(others, only_if_taken=True)
-        pages = self._files_of(every)
-        for path in self.config.catalogs:
-            catalog = self.snapshot.get(path)
+        folders = self._with_owners(self.snapshot.ending(".md"), self.skills.all)
+        for catalog in map(self.snapshot.get, self.config.catalogs):
             if catalog and catalog.is_file:
-                pages.setdefault(catalog, folder_of(path))
-        yield from self.links.dead_in_pages(pages, only_if_taken=True)
+                folders.setdefault(catalog, folder_of(catalog.path))
+        yield from self.links.dead([*map(Page.of, others), *self.links.pages(folders)], only_if_taken=True)
 
     def _with_policies(self, problems: list[Problem]) -> list[Problem]:
         """With their breaches, and without complaints about keys that a schema names."""
@@ -150,3 +154,7 @@ class _SkillCheck:
             return is_about_a_key and (problem.line, problem.column) in policies.named_keys.get(problem.path, ())
 
         return [problem for problem in problems if not is_accepted(problem)] + breaches
+
+
+def _revived(raised: Iterable[Raised], file: Entry) -> list[Problem]:
+    return [each.problem(_BY_ID[each.rule_id], file.path) for each in raised]

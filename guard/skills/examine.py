@@ -1,18 +1,19 @@
 """Reading a SKILL.md into its facts. This is the slow part, which the cache saves."""
 
-from guard.core.rule import apply
+from collections.abc import Iterator
+
+from guard.core.rule import Problem
 from guard.skills.facts import Facts, Raised, Summary
 from guard.skills.reading.body import Body
 from guard.skills.reading.frontmatter import SkillFile
-from guard.skills.reading.powers import declared
+from guard.skills.reading.links import likely_targets
 from guard.skills.rules import fields, keys, text
 
 
 def examine(data: bytes | None) -> Facts:
-    file = SkillFile(data)
-    powers = declared(file)
-    body = Body(data or b"", file, list(powers.commands))
-    problems = [*file.problems, *apply(fields.RULES + keys.RULES, file), *apply(text.RULES, body)]
+    body = Body(data)
+    file = body.file
+    problems = [*file.problems, *_problems(body, strict_only=False)]
     name_line, name_column = file.place("name")
     description_line, _ = file.place("description")
     return Facts(
@@ -24,12 +25,26 @@ def examine(data: bytes | None) -> Facts:
         listed=fields.listed_length(file),
         description=file.description_digest,
         tools=file.granted_tools,
-        named=sorted({mention.path for mention in body.mentions.all}),
-        powers=powers,
-        links=body.links,
+        named=list(body.mentions.by_path),
+        linked=likely_targets(body.source.text, body.start),
+        powers=body.powers,
         runs=body.mentions.runs(),
         raised=[Raised.of(problem) for problem in problems],
     )
+
+
+def examine_strictly(data: bytes | None) -> list[Raised]:
+    """What `--strict` adds. Half of all skills have such problems, which other runs need not find or load."""
+    return [Raised.of(problem) for problem in _problems(Body(data), strict_only=True)]
+
+
+def _problems(body: Body, strict_only: bool) -> Iterator[Problem]:
+    for rule in fields.RULES + keys.RULES:
+        if rule.strict_only == strict_only:
+            yield from rule.find(body.file)
+    for text_rule in text.RULES:
+        if text_rule.strict_only == strict_only:
+            yield from text_rule.find(body)
 
 
 def summarise(data: bytes | None) -> Summary:

@@ -7,7 +7,7 @@ from guard.config.context import Context
 from guard.repo.cache import Cache
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.facts import Facts, Skill, Summary
+from guard.skills.facts import Facts, Raised, Skill, Summary, as_raised
 from guard.skills.memo import Memo, read_each
 
 
@@ -27,6 +27,11 @@ class Examiner:
         known = self.facts(filter(None, files.values()))
         return [Skill(folder, file, known[file]) for folder, file in files.items() if file]
 
+    def strictly(self, files: Iterable[Entry]) -> dict[Entry, list[Raised]]:
+        """The problems that `--strict` adds to those in the facts."""
+        cache = Cache(self._snapshot.repo, "strict", self._remembers)
+        return Memo(self._snapshot, cache, _examine_strictly, as_raised).of(files)
+
     def summaries(self, files: list[Entry]) -> dict[Entry, Summary]:
         """Much less work than the files' facts."""
         known = self._memo.known
@@ -45,6 +50,12 @@ def _examine(data: bytes | None) -> Facts:
     from guard.skills.examine import examine
 
     return examine(data)
+
+
+def _examine_strictly(data: bytes | None) -> list[Raised]:
+    from guard.skills.examine import examine_strictly
+
+    return examine_strictly(data)
 
 
 def _summarise(data: bytes | None) -> Summary:

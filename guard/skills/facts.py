@@ -28,13 +28,13 @@ class Raised(NamedTuple):
             problem.rule.id, problem.message, problem.hint, problem.line, problem.column, problem.edits, problem.harm
         )
 
-    @classmethod
-    def from_plain(cls, fields: Sequence[Any]) -> "Raised":
-        *start, edits, harm = fields
-        return cls._make([*start, [Edit(*edit) for edit in edits], harm])
-
     def problem(self, rule: Rule, path: str) -> Problem:
         return Problem(rule, self.message, self.hint, self.line, self.column, tuple(self.edits), path, harm=self.harm)
+
+
+def as_raised(plain: Sequence[Sequence[Any]]) -> list[Raised]:
+    """Back from JSON, which has made lists of the records."""
+    return [Raised._make([*start, [Edit(*edit) for edit in edits], harm]) for *start, edits, harm in plain]
 
 
 class Summary(NamedTuple):
@@ -55,17 +55,16 @@ class Facts(NamedTuple):
     description: str  # a digest
     tools: str  # `allowed-tools` as JSON, or ""
     named: Sequence[str]  # the paths that the body names, whether or not they are the skill's
+    linked: Sequence[str]  # whatever looks like the target of a link
     powers: Declared
-    links: Sequence[Link]
     runs: Sequence[Link]  # the scripts that the body runs directly
     raised: Sequence[Raised]
 
     @classmethod
     def from_plain(cls, fields: Sequence[Any]) -> "Facts":
         """Back from JSON, which has made lists of the records."""
-        *plain, powers, links, runs, raised = fields
-        problems = [Raised.from_plain(each) for each in raised]
-        return cls._make([*plain, Declared.from_plain(powers), as_links(links), as_links(runs), problems])
+        *plain, powers, runs, raised = fields
+        return cls._make([*plain, Declared.from_plain(powers), as_links(runs), as_raised(raised)])
 
     @property
     def as_summary(self) -> Summary:

@@ -1,7 +1,7 @@
 """Which folders of a snapshot are skills, and which files belong to each."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from guard.config.context import Context
@@ -31,6 +31,13 @@ def base_name(path: str) -> str:
 
 def is_skill_file(path: str) -> bool:
     return path == SKILL_FILE or path.endswith("/" + SKILL_FILE)
+
+
+def possible_owners(path: str) -> Iterator[str]:
+    """The folders that would own this path if they were skills, nearest first."""
+    for folder in parents(path):
+        if folder or path.partition("/")[0] in ROOT_SKILL_PARTS:
+            yield folder
 
 
 def is_client_folder(path: str) -> bool:
@@ -76,11 +83,7 @@ class Skills:
 
     def owner(self, path: str) -> str | None:
         """The skill whose files include, or included, this path."""
-        for folder in parents(path):
-            may_own = folder or path.partition("/")[0] in ROOT_SKILL_PARTS
-            if may_own and self.at(folder):
-                return folder
-        return None
+        return next((folder for folder in possible_owners(path) if self.at(folder)), None)
 
     def files(self, folder: str) -> list[Entry]:
         """The skill's files apart from its SKILL.md: its folder, less nested skills and scratch."""

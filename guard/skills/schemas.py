@@ -98,10 +98,10 @@ class Schema:
         uri = _ROOT + quote(document.path)
         resource = Resource.from_contents(contents, DRAFT202012)
         self._registry = self._registry.with_resource(uri, resource)
+        nodes = {node.text: node for node in document.root.scalars()}
         for reference in _references(resource):
-            node = next(each for each in document.root.scalars() if each.text == reference)
             target = urljoin(uri, reference)
-            self._references.append((document, node, target))
+            self._references.append((document, nodes[reference], target))
             file = target.partition("#")[0]
             if file.startswith(_ROOT) and file not in self._registry:
                 other = self._read(unquote(file.removeprefix(_ROOT)))

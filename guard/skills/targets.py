@@ -1,14 +1,12 @@
 """Whether a path leads anywhere in a snapshot, and whether a change has taken away what it led to."""
 
 import posixpath
-from collections.abc import Collection
 from functools import cached_property
 
-from guard.core.paths import join, parents
+from guard.core.paths import parents
 from guard.repo.listing import LINK
 from guard.repo.scope import Scope
 from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
-from guard.skills.reading.links import is_no_file_name
 
 
 class Targets:
@@ -47,19 +45,3 @@ class Targets:
     @cached_property
     def _emptied(self) -> set[str]:
         return {folder for path in self.gone for folder in parents(path)}
-
-    def is_dead(self, target: str, starts: Collection[str], only_if_taken: bool) -> bool:
-        """Whether a link leads nowhere from any of these folders, with or without its escapes."""
-        names = {target, _unescaped(target)}
-        paths = [join(start, name) for start in starts for name in names]
-        if only_if_taken and not any(map(self.was_taken, paths)):
-            return False
-        return not any(map(self.exists, paths)) and not is_no_file_name(target)
-
-
-def _unescaped(target: str) -> str:
-    if "%" not in target:
-        return target
-    from urllib.parse import unquote  # slow to import, and rarely needed
-
-    return unquote(target)

@@ -99,7 +99,7 @@ DOUBTFUL = {
 def test_what_could_be_more_than_text_is_reported_and_left_alone(entry, newline):
     others = "" if entry.startswith("description") else "description: Fires.\n"
     text = f"---\nname: kiln\n{others}{entry}\n---\n".replace("\n", newline)
-    assert [each for each in examine(text.encode()).raised if not each.rule_id.startswith("skill-spec-")]
+    assert examine(text.encode()).raised
     assert mend(text) == text
 
 

@@ -1,12 +1,13 @@
 import pytest
 from support import KILN, Symlink, skill_files, skill_md
 
-from guard.skills.examine import examine
+from guard.skills.examine import examine, examine_strictly
 
 
 def raised(text):
     data = text.encode() if isinstance(text, str) else text
-    return [(each.rule_id, each.line) for each in examine(data).raised if not each.rule_id.startswith("skill-spec-")]
+    found = examine(data).raised + examine_strictly(data)
+    return [(each.rule_id, each.line) for each in found if not each.rule_id.startswith("skill-spec-")]
 
 
 FAULTS = {

@@ -3,7 +3,7 @@
 import pytest
 from support import skill_md
 
-from guard.skills.examine import examine
+from guard.skills.examine import examine, examine_strictly
 from guard.skills.reading.wording import uses
 
 CONFLICT = "<<<<<<< HEAD\nFire.\n=======\nGlaze.\n>>>>>>> side\n"
@@ -14,7 +14,8 @@ def tags(text):
 
 
 def raised(body, more=""):
-    found = examine(skill_md(more=more, body=body).encode()).raised
+    data = skill_md(more=more, body=body).encode()
+    found = examine(data).raised + examine_strictly(data)
     return [(each.rule_id, each.line) for each in found if not each.rule_id.startswith("skill-spec-")]
 
 
@@ -126,9 +127,9 @@ NOT_COUNTED_ON = {
 
 @pytest.mark.parametrize("body", COUNTED_ON.values(), ids=COUNTED_ON)
 def test_a_file_that_the_text_counts_on(body):
-    assert [(use.path, use.is_counted_on) for use in uses(skill_md(body=body).encode())] == [("refs/cones.md", True)]
+    assert [(use.path, bool(use.passage)) for use in uses(skill_md(body=body).encode())] == [("refs/cones.md", True)]
 
 
 @pytest.mark.parametrize("body", NOT_COUNTED_ON.values(), ids=NOT_COUNTED_ON)
 def test_a_file_that_it_does_not(body):
-    assert not [use for use in uses(skill_md(body=body).encode()) if use.is_counted_on and "/" in use.path]
+    assert not [use for use in uses(skill_md(body=body).encode()) if use.passage and "/" in use.path]

@@ -1,19 +1,25 @@
-"""What follows the frontmatter of a SKILL.md, scanned once for all the rules that look at it."""
+"""What follows the frontmatter of a SKILL.md. Each scan of it is made once, and only if a rule asks."""
+
+from functools import cached_property
 
 from guard.skills.reading.fences import Fences
 from guard.skills.reading.frontmatter import SkillFile
-from guard.skills.reading.links import find_links
 from guard.skills.reading.mentions import Mentions
-from guard.skills.reading.powers import Command
+from guard.skills.reading.powers import Declared, declared
 
 
 class Body:
-    def __init__(self, data: bytes, file: SkillFile, commands: list[Command]) -> None:
-        self.data = data  # of the whole file
-        self.source = file.source
-        self.start = file.body_start
-        self.commands = commands
-        self.takes_arguments = bool(file.get("argument-hint") or file.get("arguments"))
-        self.links = list(find_links(self.source, self.start))
-        self.mentions = Mentions(self.source, self.start, file.name or "")
-        self.fences: Fences = self.mentions.fences
+    def __init__(self, data: bytes | None) -> None:
+        self.data = data or b""  # of the whole file
+        self.file = SkillFile(data)
+        self.source = self.file.source
+        self.start = self.file.body_start
+        self.fences = Fences(self.source.text, self.start)
+
+    @cached_property
+    def powers(self) -> Declared:
+        return declared(self.file)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.source, self.start, self.fences, self.file.name or "")

@@ -12,7 +12,8 @@ OWN_FOLDER = (
     r"(?i:\$?\{{1,2} *(?:base_?dir|(?:\w+_)?skill[_-]?(?:dir|root|path)) *\}{1,2}|\$(?:\w+_)?SKILL_(?:DIR|ROOT|PATH))"
 )
 
-_MAY_LINK = r"\](?:\((?!https?:|#)|:(?!\s*https?:))"
+_DESTINATION = r"\]([(:])\s*(?!https?:|#)([^\s)\]]+)"
+_FRONTMATTER = r"(?s)---[ \t]*\r?\n.*?(?<=\n)---[ \t]*\r?\n"
 _LONGEST = 1024  # no path is longer, and the patterns below are not made for more
 _LINES = r"(?<=\w)(\.\w+)(:\d+(-\d+)?){1,2}$"  # as in `run.py:12`
 _WEB = r"(?i)www\.|[\w.-]+\.((com|org|net|io|dev|ai)(/|$)|(rs|co|gov|edu)/)"
@@ -36,19 +37,37 @@ def as_links(plain: Iterable[Iterable[Any]]) -> list[Link]:
 
 def markdown_events(text: str) -> Iterable[tuple[Any, Any]]:
     """What a CommonMark parser finds, each with its range of bytes."""
-    import pyromark  # most files have no relative link, and need no parser
+    import pyromark  # most runs find no link that looks dead, and need no parser
 
     options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
     return pyromark.events_with_range(text, options=options)
 
 
-def find_links(source: Source, body_start: int) -> Iterator[Link]:
-    if not re.compile(_MAY_LINK).search(source.text, body_start):
-        return
-    body = source.text[body_start:]
+def likely_targets(text: str, body_start: int) -> list[str]:
+    """Whatever looks like a link's target, found many times quicker than by parsing.
+
+    One that is written in an unusual way comes out wrong, and so looks dead. If none does, no link is dead.
+    """
+    urls = set()
+    for found in re.compile(_DESTINATION).finditer(text, body_start):
+        if found[1] == "(" or _ends_a_label(text, found.start()):
+            urls.add(found[2])
+    return sorted(set(filter(None, map(_as_path, urls))))
+
+
+def _ends_a_label(text: str, bracket: int) -> bool:
+    """As in `[label]: target` at the start of a line, and not in `def f() -> list[str]:`."""
+    _, _, line = text[max(bracket - _LONGEST, 0) : bracket].rpartition("\n")
+    return line.lstrip(" \t>").startswith("[")
+
+
+def find_links(source: Source) -> Iterator[Link]:
+    """Those in frontmatter do not count."""
+    frontmatter = re.match(_FRONTMATTER, source.text)
+    offset = frontmatter.end() if frontmatter else 0
+    body = source.text[offset:]
     raw = body.encode()
     byte = 0
-    offset = body_start
     for url, start in _urls(body):
         target = _as_path(url)
         if target:

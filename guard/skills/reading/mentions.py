@@ -1,7 +1,7 @@
 """The files that a skill's text names, in a command, a span or prose, and those of them that it runs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -9,16 +9,17 @@ from guard.core.source import Source
 from guard.skills.reading.fences import Fences
 from guard.skills.reading.links import OWN_FOLDER, Link
 
-_SCRIPTS = "sh|bash|zsh|py|js|mjs|cjs|ts|rb|pl|R|php|lua"
+_SCRIPTS = ("sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "R", "php", "lua")
 _OTHERS = (
     "md|mdx|txt|json|jsonl|yaml|yml|toml|csv|tsv|xml|html|css|sql|ps1|tsx|jsx|go|rs|java|cs|swift|kt|tex|ipynb"
     "|j2|tmpl|template|pdf|png|jpg|jpeg|svg|gif|docx|xlsx|pptx|ttf|zip"
 )
 # A name is found by its end, since a pattern that starts with a plain character is many times quicker.
-_SUFFIX = rf"\.(?:{_SCRIPTS}|{_OTHERS})(?![\w/{{<-]|\.\w)"
-_PROGRAM = r"scripts/[\w-]+(?![\w/*{<-]|\.\w)"
+_SUFFIX = rf"\.(?:{'|'.join(_SCRIPTS)}|{_OTHERS})(?![\w/{{<-]|\.\w)"
+_PROGRAM = r"/(?<=scripts/)[\w-]+(?![\w/*{<-]|\.\w)"
 _WORD_BACKWARDS = r"""[^\s"'`()\[\],;|=*&]{0,200}"""
 _PATH = rf"(?:@|{OWN_FOLDER}/|<skill[-_ ]?(?:dir|path|root)>/)?(?:\./)?(\w[\w.+-]*(?:/[\w.+-]+)*)"
+_MOST_PLACES = 20  # that are looked at for one file
 _NEAR = 200  # characters on each side that tell how a name is used
 _COMMAND_START = r"""(?:^[ \t>]*(?:\$ )?|(?:&&|\|\|?|;|\$\() *)(?:\w+=\S* +)*"?$"""
 
@@ -35,22 +36,25 @@ class Use(NamedTuple):
     path: str
     line: int
     column: int
-    is_counted_on: bool  # as opposed to an example, or a file that the skill writes
-    nearby: Sequence[str]  # the words around it that could name another skill
+    passage: str  # the text around it; "" if that does not count on the file, as with an example or an output
 
 
 class Mentions:
     """`name` is the skill's, which paths from further up hold, as in `.claude/skills/NAME/scripts/run.sh`."""
 
-    def __init__(self, source: Source, start: int, name: str) -> None:
+    def __init__(self, source: Source, start: int, fences: Fences, name: str) -> None:
         self.source = source
-        self.fences = Fences(source.text, start)
-        self.all = list(_find(source.text, start, f"skills/{name}/"))
+        self.fences = fences
+        self.by_path: dict[str, list[Mention]] = {}
+        for mention in _find(source.text, start, f"skills/{name}/"):
+            places = self.by_path.setdefault(mention.path, [])
+            if len(places) < _MOST_PLACES:
+                places.append(mention)
 
     @cached_property
     def is_about_skills(self) -> bool:
         """A guide to writing skills is full of paths that only show what a skill may hold."""
-        return sum(mention.path == "SKILL.md" for mention in self.all) >= 3
+        return len(self.by_path.get("SKILL.md", ())) >= 3
 
     def around(self, mention: Mention) -> str:
         return self.source.text[max(mention.start - _NEAR, 0) : mention.end + _NEAR]
@@ -72,9 +76,10 @@ class Mentions:
         Those that the text has `chmod` for are left out.
         """
         first: dict[str, Link] = {}
-        for mention in self.all:
-            if mention.path not in first and _may_be_script(mention.path) and self._is_run(mention):
-                first[mention.path] = Link(mention.path, *self.source.place(mention.start))
+        for path in filter(_may_be_script, self.by_path):
+            run = next(filter(self._is_run, self.by_path[path]), None)
+            if run:
+                first[path] = Link(path, *self.source.place(run.start))
         if not first:
             return []
         chmods = " ".join(re.findall(r"chmod ([^\n]*)", self.source.text))
@@ -88,12 +93,13 @@ class Mentions:
         if "/" not in written:
             return False  # a shell would look for it on PATH
         before = self.before(mention)
-        fence = self.fences.around(mention.start)
-        if fence is None and before.endswith(("`", '`"')):
-            return self._is_run_in_span(mention, written.startswith(("./", "$", "{")))
-        if fence is None or not fence.may_hold_commands:
-            return False
+        if before.endswith(("`", '`"')):
+            is_explicit = written.startswith(("./", "$", "{"))
+            return self._is_run_in_span(mention, is_explicit) and not self.fences.around(mention.start)
         if not re.search(_COMMAND_START, before) or self._continues_a_line(mention):
+            return False
+        fence = self.fences.around(mention.start)
+        if fence is None or not fence.may_hold_commands:
             return False
         # A fence with no language may as well hold a list of files.
         return bool(fence.language) or written.startswith(("./", "$"))
@@ -132,7 +138,6 @@ def _as_path(word: str) -> str | None:
     return found[1]
 
 
-@lru_cache(maxsize=4096)
 def _may_be_script(path: str) -> bool:
     _, dot, suffix = path.rpartition(".")
-    return not dot or suffix in _SCRIPTS.split("|")
+    return not dot or suffix in _SCRIPTS

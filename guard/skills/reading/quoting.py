@@ -92,6 +92,7 @@ def diagnose(head: Source) -> list[Diagnosis]:
 
 
 def _invalid_values(head: Source) -> Iterator[_Value]:
+    anchors = set(re.findall(r"&([\w-]+)", head.text))
     done = 0
     for entry in re.finditer(_ENTRY, head.text):
         if entry.start() < done:
@@ -104,17 +105,17 @@ def _invalid_values(head: Source) -> Iterator[_Value]:
         rest = re.compile(rf"[^\n]*(?:\n(?:[ \t\r]*\n)* {{{indent + 1}}}[^\n]*)*").match(head.text, entry.end())
         assert rest
         done = rest.end()
-        if not _is_yaml(" " * indent + head.text[key_start:done], head):
+        if not _is_yaml(" " * indent + head.text[key_start:done], anchors):
             start = done - len(rest[0].lstrip())
             yield _Value(head, key, start, _without_comments(key, rest[0].strip()))
 
 
-def _is_yaml(entry: str, head: Source) -> bool:
+def _is_yaml(entry: str, anchors: set[str]) -> bool:
     try:
         document = yamlfile.load(Source(entry))
     except UnreadableError:
         alias = re.search(r"[\s\[]\*([\w-]+)", entry)  # whose anchor may stand in another entry
-        return alias is not None and f"&{alias[1]}" in head.text
+        return alias is not None and alias[1] in anchors
     return all(isinstance(slip, yamlfile.RepeatError) for slip in document.slips)
 
 

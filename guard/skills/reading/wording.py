@@ -2,14 +2,11 @@
 
 import posixpath
 import re
-from collections import Counter
 
-from guard.skills.reading.frontmatter import SkillFile
+from guard.skills.reading.body import Body
 from guard.skills.reading.links import is_no_file_name
 from guard.skills.reading.mentions import Mention, Mentions, Use
 
-_FEW = 5
-_SKILL_NAME = r"\b\w+(?:-\w+)+|(?<=[`*])\w+(?=[`*])|\b\w+(?= skill|'s)"
 _STAND_IN = r"(?:^|[-_])(?:foo|bar|xyz|my|your|name|topic)(?:$|[-_])|^[a-zA-Z]$|[a-z_-][NX]$"
 _SENTENCE_END = r"(?<!e\.g)[.!?]\s|\n\s*(?:\n|[-*|#]|\d+\.)"
 _EXAMPLE = r"(?i)\b(?:e\.g|for example|examples?[*]*:|such as|for instance|like [`*]*$)"
@@ -27,17 +24,16 @@ _IN_A_COMMAND = rf"""(?:^\s*|[$&|;(] *)(?:(?:{_READER}) +(?:-\w +)?)?"?$"""
 
 
 def uses(data: bytes | None) -> list[Use]:
-    """In the order in which they stand, and only the first few for each file."""
-    file = SkillFile(data)
-    mentions = Mentions(file.source, file.body_start, file.name or "")
-    seen: Counter[str] = Counter()
+    """For each file that a SKILL.md names, the first place that counts on it or else the first of all."""
+    mentions = Body(data).mentions
     found = []
-    for mention in sorted(mentions.all, key=lambda mention: mention.start):
-        seen[mention.path] += 1
-        if seen[mention.path] <= _FEW:
-            nearby = sorted(set(re.findall(_SKILL_NAME, mentions.around(mention))))
-            line, column = file.source.place(mention.start)
-            found.append(Use(mention.path, line, column, _is_counted_on(mentions, mention), nearby))
+    for path, places in mentions.by_path.items():
+        counting = next((mention for mention in places if _is_counted_on(mentions, mention)), None)
+        line, column = mentions.source.place((counting or places[0]).start)
+        passage = ""
+        if counting:
+            passage = mentions.around(counting)
+        found.append(Use(path, line, column, passage))
     return found
 
 

@@ -1,19 +1,20 @@
-"""Rules about what a skill's Markdown links to, and about the skill's files other than SKILL.md."""
+"""Rules about what a skill's Markdown links to."""
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from guard.core.rule import WARNING, Problem, Rule, located
+from guard.core.paths import join
+from guard.core.rule import WARNING, Problem, Rule
 from guard.core.source import Source
-from guard.core.text import decode, quoted
+from guard.core.text import quoted
 from guard.repo.cache import Cache
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills.facts import Skill
-from guard.skills.find import MAX_SIZE, folder_of
+from guard.skills.find import folder_of
 from guard.skills.memo import Memo
-from guard.skills.reading.links import Link, as_links, find_links
-from guard.skills.rules.text import hidden_in, may_hide_text
+from guard.skills.reading.links import Link, as_links, find_links, is_no_file_name, likely_targets
 from guard.skills.targets import Targets
 
 BROKEN_LINK = Rule(
@@ -43,58 +44,90 @@ LINK_LEAVES = Rule(
 _SAMPLES = ("asset", "template", "example", "sample", "fixture", "eval", "test")
 
 
+class Page(NamedTuple):
+    """A Markdown file. Its links may start from its own folder or, as an agent would read them, from its skill's."""
+
+    file: Entry
+    folder: str  # the skill's
+    linked: Sequence[str]  # whatever looks like the target of a link
+
+    @classmethod
+    def of(cls, skill: Skill) -> "Page":
+        return cls(skill.file, skill.folder, skill.facts.linked)
+
+
 class Links:
+    """Few pages seem to have a link that is at fault, so only those are parsed."""
+
     def __init__(self, snapshot: Snapshot, targets: Targets) -> None:
         self._targets = targets
-        self._of_pages = Memo(snapshot, Cache(snapshot.repo, "page"), _links_in, as_links)
+        self._likely: Memo[list[str]] = Memo(snapshot, Cache(snapshot.repo, "targets"), _likely_targets, list)
+        self._parsed = Memo(snapshot, Cache(snapshot.repo, "links"), _parsed_links, as_links)
 
-    def dead(self, file: Entry, folder: str, links: Sequence[Link], only_if_taken: bool) -> Iterator[Problem]:
-        """A link may start from the file's own folder or, as an agent would read it, from the skill's `folder`."""
-        starts = {folder, folder_of(file.path)}
-        targets = {link.target for link in links}
-        if not only_if_taken:
-            targets -= self._targets.names_in(folder)
-        dead = {target for target in targets if self._targets.is_dead(target, starts, only_if_taken)}
-        if not dead:
-            return
-        by_lower_case = {name.lower(): name for name in self._targets.names_in(folder)}
+    def pages(self, folders: dict[Entry, str]) -> list[Page]:
+        """The Markdown among these files, each of which comes with the folder of its skill."""
+        linked = self._likely.of(file for file in folders if file.path.lower().endswith(".md"))
+        return [Page(file, folders[file], targets) for file, targets in linked.items()]
+
+    def dead(self, pages: Iterable[Page], only_if_taken: bool) -> Iterator[Problem]:
+        suspects = [page for page in pages if any(self._is_dead(page, each, only_if_taken) for each in page.linked)]
+        parsed = self._parsed.of(page.file for page in suspects)
+        for page in suspects:
+            links = parsed[page.file]
+            targets = {link.target for link in links}
+            dead = {each for each in targets if self._is_dead(page, each, only_if_taken) and not is_no_file_name(each)}
+            if dead:
+                yield from self._report(page, [link for link in links if link.target in dead])
+
+    def _is_dead(self, page: Page, target: str, only_if_taken: bool) -> bool:
+        if not only_if_taken and target in self._targets.names_in(page.folder):
+            return False
+        starts = {page.folder, folder_of(page.file.path)}
+        paths = [join(start, name) for start in starts for name in {target, _unescaped(target)}]
+        if only_if_taken and not any(map(self._targets.was_taken, paths)):
+            return False
+        return not any(map(self._targets.exists, paths))
+
+    def _report(self, page: Page, links: list[Link]) -> Iterator[Problem]:
+        by_lower_case = {name.lower(): name for name in self._targets.names_in(page.folder)}
         for link in links:
-            if link.target not in dead:
-                continue
             other_case = by_lower_case.get(link.target.lower().removeprefix("./"))
             hint = "Add the file, or mend the link."
             if other_case:
                 hint = f"Did you mean {quoted(other_case)}?"
             message = f"the link to {quoted(link.target)} leads nowhere"
-            yield Problem(BROKEN_LINK, message, hint, link.line, link.column, path=file.path)
+            yield Problem(BROKEN_LINK, message, hint, link.line, link.column, path=page.file.path)
 
-    def dead_in_pages(self, folders: dict[Entry, str], only_if_taken: bool) -> Iterator[Problem]:
-        """Each file comes with the folder of its skill."""
-        pages = [file for file in folders if file.path.lower().endswith(".md")]
-        if not only_if_taken:
-            pages = [page for page in pages if not _is_sample(page.path.removeprefix(folders[page]))]
-        for page, links in self._of_pages.of(pages).items():
-            if links:
-                yield from self.dead(page, folders[page], links, only_if_taken)
-
-
-def leaving(skill: Skill) -> Iterator[Problem]:
-    for link in skill.facts.links:
-        if posixpath.normpath(link.target).partition("/")[0] == "..":
-            message = f"the link to {quoted(link.target)} leaves the skill, and breaks where that is installed alone"
-            hint = "Copy the file into the skill, or link to it by its web address."
-            yield Problem(LINK_LEAVES, message, hint, link.line, link.column, path=skill.file.path)
+    def leaving(self, pages: Iterable[Page]) -> Iterator[Problem]:
+        suspects = (page.file for page in pages if any(".." in target for target in page.linked))
+        hint = "Copy the file into the skill, or link to it by its web address."
+        for file, links in self._parsed.of(suspects).items():
+            for link in links:
+                if posixpath.normpath(link.target).partition("/")[0] == "..":
+                    message = f"the link to {quoted(link.target)} breaks where the skill is installed alone"
+                    yield Problem(LINK_LEAVES, message, hint, link.line, link.column, path=file.path)
 
 
-def _is_sample(name: str) -> bool:
-    return any(word in name.lower() for word in _SAMPLES)
+def is_sample(page: Page) -> bool:
+    name = page.file.path.removeprefix(page.folder).lower()
+    return any(word in name for word in _SAMPLES)
 
 
-def _links_in(data: bytes | None) -> list[Link]:
-    return list(find_links(Source((data or b"").decode(errors="replace")), 0))
+def _unescaped(target: str) -> str:
+    if "%" not in target:
+        return target
+    from urllib.parse import unquote  # slow to import, and rarely needed
+
+    return unquote(target)
 
 
-def hidden_in_files(snapshot: Snapshot, files: Iterable[Entry]) -> Iterator[Problem]:
-    for file, data in snapshot.read(files, MAX_SIZE):
-        if data and may_hide_text(data) and b"\0" not in data:
-            yield from located(hidden_in(Source(decode(data))), file.path)
+def _likely_targets(data: bytes | None) -> list[str]:
+    return likely_targets(_text(data), 0)
+
+
+def _parsed_links(data: bytes | None) -> list[Link]:
+    return list(find_links(Source(_text(data))))
+
+
+def _text(data: bytes | None) -> str:
+    return (data or b"").decode(errors="replace")

@@ -1,6 +1,7 @@
 """The rule about files that a skill names and does not have."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -24,6 +25,9 @@ MISSING_FILE = Rule(
     with this change. Examples, files that the skill is told to write, and files of another skill are left alone.
     """,
 )
+
+
+_SKILL_NAME = r"\b\w+(?:-\w+)+|(?<=[`*])\w+(?=[`*])|\b\w+(?= skill|'s)"
 
 
 class _Fault(NamedTuple):
@@ -55,10 +59,11 @@ class NamedFiles:
                 suspects.append((skill, faults))
         uses = self._uses.of(skill.file for skill, _ in suspects)
         for skill, faults in suspects:
+            for target in skill.facts.linked:
+                faults.pop(target.removeprefix("./"), None)  # a link has a rule of its own
             for use in uses[skill.file]:
                 fault = faults.get(use.path)
                 if fault and self._is_missed(skill, use, fault):
-                    del faults[use.path]
                     message = f"{quoted(use.path)} {fault.message}"
                     yield Problem(MISSING_FILE, message, fault.hint, use.line, use.column, path=skill.file.path)
 
@@ -91,15 +96,13 @@ class NamedFiles:
         return repo is not None and os.access(f"{repo.root}/{path}", os.F_OK) and not self._config.scratch_root(path)
 
     def _is_missed(self, skill: Skill, use: Use, fault: _Fault) -> bool:
-        if any(link.target.removeprefix("./") == use.path for link in skill.facts.links):
-            return False  # a link has a rule of its own
         starts = [skill.folder]
         if fault is not _TAKEN:
-            if not use.is_counted_on:
+            if not use.passage:
                 return False
             # A path may also start from the plugin's folder or the project's, or lie in another skill.
             starts += parents(skill.folder)
-            starts += (join(folder_of(skill.folder), word) for word in use.nearby)
+            starts += (join(folder_of(skill.folder), word) for word in re.findall(_SKILL_NAME, use.passage))
         return not any(self._targets.exists(join(start, use.path)) for start in starts)
 
 

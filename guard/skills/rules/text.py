@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from guard.core.rule import ERROR, WARNING, Problem, rule
 from guard.core.source import Source
-from guard.core.text import quoted
+from guard.core.text import decode, quoted
 
 if TYPE_CHECKING:
     from guard.skills.reading.body import Body
@@ -15,7 +15,8 @@ _MARKER = r"\n(<{7}|>{7}) (?!SEARCH|REPLACE)[^\s<>]"  # those two words belong t
 # A flag is a black flag, the code of a region such as `gbsct` in tags, and a closing tag.
 _FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
 _HIDDEN = _FLAG + "|(?P<tags>[\U000e0000-\U000e007f]+)|(?P<override>[\u202d\u202e])"
-_HIDDEN_BYTES = (b"\xf3\xa0\x80", b"\xf3\xa0\x81", b"\xe2\x80\xad", b"\xe2\x80\xae")
+_HIDDEN_BYTES = (b"\xf3", b"\xe2\x80\xad", b"\xe2\x80\xae")  # in UTF-8: how a tag starts, and the two overrides
+_HEAD = 8000  # bytes in which git too looks for the sign of a binary file
 _TAG_OFFSET = 0xE0000  # a tag is an ASCII character plus this
 _MOST_HIDDEN = 20  # lines that are reported for one file
 _BARE_ARGUMENT = r"\$(?<!\\\$)\d(?![\w}]|[.,]\d)"
@@ -48,16 +49,15 @@ def hidden_text(body: "Body") -> Iterator[Problem]:
     cannot. Flag emoji, joiners and the usual marks of right-to-left scripts are fine. The skill's other text files are
     read when a change touches them or they are named, and with `--strict`.
     """
-    if may_hide_text(body.data):
-        yield from hidden_in(body.source)
+    return hidden_in(body.data)
 
 
-def may_hide_text(data: bytes) -> bool:
-    return any(sign in data for sign in _HIDDEN_BYTES)
-
-
-def hidden_in(source: Source) -> Iterator[Problem]:
-    """One problem for each line."""
+def hidden_in(data: bytes) -> Iterator[Problem]:
+    """One problem for each line. A file that is not text has none."""
+    # A search for one byte is many times quicker than one for three, and most files end there.
+    if not any(sign[-1] in data and sign in data for sign in _HIDDEN_BYTES) or b"\0" in data[:_HEAD]:
+        return
+    source = Source(decode(data))
     lines: set[int] = set()
     for found in re.finditer(_HIDDEN, source.text):
         line, column = source.place(found.start())
@@ -81,7 +81,7 @@ def example_runs(body: "Body") -> Iterator[Problem]:
     That looks like an example, but Claude Code runs such a command wherever it stands, each time that it loads the
     skill. If the command fails, so does the skill.
     """
-    for command in body.commands:
+    for command in body.powers.commands:
         fence = body.fences.around(body.source.offset(command.line, command.column))
         if fence and fence.is_markdown:
             message = f"Claude Code runs {quoted(command.text)} on loading the skill, although it stands in an example"
@@ -96,7 +96,7 @@ def bare_argument(body: "Body") -> Iterator[Problem]:
     When the skill is called with arguments, Claude Code puts one of them there. `$1.50`, `{print $2}` and `\\$1` are
     left alone, as is a skill with `argument-hint` or `arguments`. Only the first is reported.
     """
-    if body.takes_arguments:
+    if body.file.get("argument-hint") or body.file.get("arguments"):
         return
     text = body.source.text
     for found in re.compile(_BARE_ARGUMENT).finditer(text, body.start):
