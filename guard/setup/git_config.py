@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from guard.core.text import decode
-from guard.setup.once import FROM_CONFIG
+from guard.setup.once import FROM_CONFIG, STARTED_BY
 from guard.setup.routes import Gap
 from guard.setup.scripts import lines
 from guard.setup.site import Setting, Site
@@ -55,7 +55,7 @@ def register(site: Site) -> bool:
     """Registers the push, the last chance to stop a leak. Returns whether this git can."""
     if not is_supported(site):
         return False
-    command = f"{lines.function('pre-push')}; export {FROM_CONFIG}=1; guard hook pre-push"
+    command = f"{lines.function('pre-push')}; export {FROM_CONFIG}=1 {STARTED_BY}=$PPID; guard hook pre-push"
     # The command goes first, since git stops at an event without one.
     for key, value in ((f"hook.{NAME}.command", command), (f"hook.{NAME}.event", "pre-push")):
         current = site.setting(key)

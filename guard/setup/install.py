@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from guard.repo.git import Repo
 from guard.setup import git_config, survey, watch
 from guard.setup.editing.change import Change
-from guard.setup.editing.proposal import proposal
 from guard.setup.managers import husky, lefthook, runner
 from guard.setup.managers.base import Manager
+from guard.setup.proposal import proposal
 from guard.setup.relatives import other_worktrees
 from guard.setup.routes import reach_guard
 from guard.setup.scripts import plain, released, stand_in

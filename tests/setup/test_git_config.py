@@ -52,3 +52,11 @@ def test_doctor_sees_a_stage_turned_off_and_its_advice_works(new_git):
     new_git.git("config", "--global", "hook.pre-push.enabled", "false")
     new_git.call("sh", "-c", stage_of(new_git, "pre-push")["fix"])
     assert_guarded(new_git)
+
+
+def test_a_pass_left_by_one_push_is_not_taken_by_the_next(new_git):
+    new_git.guard("init")
+    new_git.save({"drafts/idea.md": "private"})
+    new_git.git("-c", "core.hooksPath=elsewhere", "push", "--dry-run")
+    new_git.add({".guard.yaml": "scratch: {roots: [drafts]}\n"})
+    assert "drafts/idea.md" in new_git.git_fails("-c", "hook.frugal-guard.enabled=false", "push")

@@ -1,5 +1,7 @@
 """pre-commit and prek."""
 
+import json
+
 import pytest
 import yaml
 from setup.hooking import assert_guarded, refuses_scratch, stage_of, without, written
@@ -11,14 +13,14 @@ from guard.setup.managers import runner_config
 CONFIG = ".pre-commit-config.yaml"
 OURS = "# ours\nrepos:\n- repo: local\n  hooks:\n  - {id: a, name: team, entry: 'true', language: system}  # ours too\n"
 TOML = '# ours\n[[repos]]\nrepo = "local"\nhooks = [{id = "a", name = "team", entry = "true", language = "system"}]\n'
+ORIGIN = "../site/frugal_guard-0.dist-info/direct_url.json"
 
 
 @pytest.fixture(autouse=True)
-def entry_for_this_checkout(published):
-    """Guard may have been installed from a URL, which the runner would then fetch."""
-    if runner_config.new_entry("guard").value[0]["repo"] != "local":
-        address = runner_config.new_entry("guard").value[0]["repo"]
-        published.git("config", "--global", f"url.{PROJECT}.insteadOf", address)
+def installed_from_nowhere(repo):
+    """`init` names the URL that guard was installed from, which would have the runner fetch other code than this."""
+    repo.put({ORIGIN: "{}"})
+    repo.env["PYTHONPATH"] = str(repo.root.parent / "site")
 
 
 def local(**changes):
@@ -47,6 +49,18 @@ def test_from_nothing_to_guarded(published, absent, name, text):
     repo.save({KILN: skill_md()})
     repo.guard("skills", "index")
     assert "removed 1 skill" in repo.call("git", "checkout", "-q", "older").all
+
+
+@pytest.mark.parametrize(
+    ("url", "lines"),
+    [
+        pytest.param("https://me:token@example.com/guard", "repo: https://example.com/guard\n  rev: abc", id="url"),
+        pytest.param("file:///home/me/guard", "repo: local", id="folder"),
+    ],
+)
+def test_the_entry_names_only_a_source_that_teammates_can_reach(repo, url, lines):
+    repo.put({CONFIG: OURS, ORIGIN: json.dumps({"url": url, "vcs_info": {"commit_id": "abc"}})})
+    assert lines in repo.guard("init", code=1).out
 
 
 def test_the_lines_that_init_prints_work(published):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import guard
 from guard.core.stages import REINDEX_HOOKS
 from guard.setup.earlier import KEPT
+from guard.setup.once import STARTED_BY
 
 SHEBANG = "#!/usr/bin/env sh"  # on Windows, pre-commit cannot start `#!/bin/sh`
 MARK = "# Written by guard. Lines that you add are kept."
@@ -69,7 +70,7 @@ def for_stage(stage: str, chained: bool = False) -> list[str]:
             f'|| {{ [ $? = 127 ] && "$earlier" "$@"; }} || exit{_TAG}: runs the hook that was here before'
         )
     if stage == "pre-push":  # guard goes first, since git-lfs uploads in this hook
-        return [_SAVE_REFS, f'guard hook pre-push "$@" <&9 || exit{_TAG}', *earlier]
+        return [_SAVE_REFS, f'{STARTED_BY}=$PPID guard hook pre-push "$@" <&9 || exit{_TAG}', *earlier]
     if stage in REINDEX_HOOKS:
         return [f"guard hook {stage} || true{_TAG}", *earlier]
     return [*earlier, f"guard hook {stage} || exit{_TAG}"]  # guard goes last, to see what a formatter has staged
