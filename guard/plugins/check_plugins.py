@@ -17,7 +17,7 @@ from guard.plugins.model import Plugin
 from guard.plugins.prompts import Prompt, own_prompts, plugin_prompts
 from guard.plugins.tree import Tree
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import MAX_SIZE, is_skill_file
+from guard.skills.find import MAX_SIZE, gone_paths, is_skill_file
 
 RULES = rules.ALL
 
@@ -28,7 +28,6 @@ def check(context: Context) -> Checked:
     if wants_new_versions(context):
         problems += _kept_versions(context)
     prompts = set(filter(survey.has_prompt, own_prompts(survey.tree, survey.paths)))
-    has_others = bool(problems or prompts) or any(survey.has(each.file.path) for each in survey.marketplaces)
     checked = set()
     for plugin in survey.plugins:
         its_prompts = set(filter(survey.has_prompt, plugin_prompts(survey.tree, plugin)))
@@ -36,8 +35,10 @@ def check(context: Context) -> Checked:
         if its_prompts or survey.has_json_of(plugin):
             checked.add((plugin.folder, plugin.name))
     problems += _check_prompts(context.snapshot, prompts)
-    # A marketplace of remote plugins, or a project's own agents, must not read as "nothing was checked".
-    return Checked(problems, len(checked) or int(has_others))
+    has_marketplace = any(survey.has(marketplace.file.path) for marketplace in survey.marketplaces)
+    if not checked and (problems or prompts or has_marketplace):
+        return Checked(problems, 1)  # so that a project's own agents, say, do not read as "nothing was checked"
+    return Checked(problems, len(checked))
 
 
 def _answered_for(context: Context, problems: list[Problem]) -> list[Problem]:
@@ -78,7 +79,9 @@ class _Survey:
         self.scope = context.scope
         self.config = context.config
         self.tree = Tree(snapshot)
-        self.paths = [path for path in context.shared(paths_at_stake) if not self.config.hides(path)]
+        # An excluded file is not checked, but others may miss it when it goes.
+        at_stake = context.shared(paths_at_stake)
+        self.paths = [path for path in at_stake if path in self.scope.deleted or not self.config.hides(path)]
         self.marketplaces, self.plugins = model.find(self.tree, self.paths)
 
     def has(self, path: str) -> bool:
@@ -96,8 +99,9 @@ class _Survey:
     def problems(self) -> Iterator[Problem]:
         """Those that another file can cause. An agent's or a command's depend on its own text alone."""
         is_change = self.scope.changes is not None
+        takes_away = bool(gone_paths(self.scope))
         for marketplace in self.marketplaces:
-            if is_change or self.has(marketplace.file.path):
+            if takes_away or self.has(marketplace.file.path):
                 yield from check_marketplace(self.tree, marketplace, self.config.clients)
         for plugin in self.plugins:
             if is_change or any(map(self.has, json_paths(self.tree, plugin))):

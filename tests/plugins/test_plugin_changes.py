@@ -28,6 +28,7 @@ OFFERED = marketplace(entry(source="./all/p", version="1")) | moved(plugin(versi
 BREAKS = {
     "a listed skill moves": (plugin(skills=["./skills/kiln"]), ["mv", "skills/kiln", "skills/oven"], DEAD),
     "a plugin's folder moves": (OFFERED, ["mv", "all", "every"], DEAD),
+    "an excluded plugin goes": (OFFERED | {".guard.yaml": "exclude: [all/]\n"}, ["rm", "-r", "all"], DEAD),
     "a link's target goes": (
         {f"p/{MANIFEST}": plugin(skills="./a")[MANIFEST], "p/a": Symlink("../skills/kiln"), KILN: skill_md()},
         ["rm", "-r", "skills"],

@@ -37,11 +37,11 @@ class Watch:
             self._note(self._times[path])
 
     def add_all(self, entries: list[Entry]) -> None:
-        if len(entries) > _FEW:
-            self._crowd.update(entry.path for entry in entries)
-            return
         for entry in entries:
-            self.add(entry.path)
+            if len(entries) <= _FEW:
+                self.add(entry.path)
+            elif entry.path not in self._crowd:
+                self._crowd.update((entry.path, *parents(entry.path)))
 
     def has_changed(self) -> bool:
         return self.is_late or any(self._time(path) != known for path, known in self._times.items())
@@ -81,6 +81,11 @@ class Watched(Unsaved):
     def is_folder(self, path: str) -> bool:
         self._watch.add(path)
         return super().is_folder(path)
+
+    def under(self, path: str) -> list[Entry]:
+        found = super().under(path)
+        self._watch.add_all(found)
+        return found
 
     def ending_below(self, folder: str, suffix: str) -> list[Entry]:
         found = super().ending_below(folder, suffix)
