@@ -82,6 +82,7 @@ RUN = {
 NOT_RUN = {
     "given to a shell": "```sh\nbash scripts/fire.sh\n```",
     "as an argument on the next line": "```sh\nuv run \\\n  scripts/fire.sh\n```",
+    "in a variable": '```sh\nFIRE="sh ./scripts/fire.sh"\nOUT=$(sh ./scripts/fire.sh)\n```',
     "sourced": "```sh\n. ./scripts/fire.sh\n```",
     "made executable first": "```sh\nchmod +x scripts/fire.sh\n./scripts/fire.sh\n```",
     "only named": "See `scripts/fire.sh` for more.",
@@ -112,6 +113,8 @@ COUNTED_ON = {
 
 NOT_COUNTED_ON = {
     "an example": "Keep a table, e.g. `refs/cones.md`.",
+    "in a list of examples": "**Examples:**\n\n- Clay\n- `refs/cones.md`",
+    "among commands for a project": "```sh\nblack src/\ncat refs/cones.md\n```",
     "an output": "Write the table to\n`refs/cones.md`.",
     "a redirection": "```sh\nmake > refs/cones.md\n```",
     "a copy's target": "```sh\ncp a refs/cones.md\n```",

@@ -21,7 +21,7 @@ _WORD_BACKWARDS = r"""[^\s"'`()\[\],;|=*&]{0,200}"""
 _PATH = rf"(?:@|{OWN_FOLDER}/|<skill[-_ ]?(?:dir|path|root)>/)?(?:\./)?(\w[\w.+-]*(?:/[\w.+-]+)*)"
 _MOST_PLACES = 20  # that are looked at for one file
 _NEAR = 200  # characters on each side that tell how a name is used
-_COMMAND_START = r"""(?:^[ \t>]*(?:\$ )?|(?:&&|\|\|?|;|\$\() *)(?:\w+=\S* +)*"?$"""
+_COMMAND_START = r"""(?:^[ \t>]*(?:\$ )?|(?:&&|\|\|?|;|\$\() *)(?:\w+=(?:[\w./:,${}-]*|"[^"]*") +)*"?$"""
 
 
 class Mention(NamedTuple):
