@@ -70,8 +70,10 @@ def test_the_limits_hold_in_any_run(seed):
         if rng.random() < 0.15:
             charged[task["id"]] = task["upperBound"]
             raise ConnectionError
-        charged[task["id"]], passes = rng.randint(0, task["upperBound"]), rng.random() < 0.8
-        accepted.update([task["id"]] * passes)
+        charged[task["id"]] = rng.randint(0, task["upperBound"])
+        passes = rng.random() < 0.8
+        if passes:
+            accepted.add(task["id"])
         return reply(task, charged[task["id"]], evidencePresent=passes)
 
     broken = []
@@ -100,7 +102,9 @@ def test_a_breach_is_charged_as_measured_and_stops_launches():
     assert (statuses(report), report["breached"], report["measuredTotalTokens"]) == (["failed", "skipped"], True, 150)
 
 
-@pytest.mark.parametrize("answer", [None, "text", {}, {"totalTokens": True}, {"totalTokens": -1}, {"totalTokens": "1"}])
+@pytest.mark.parametrize(
+    "answer", [None, "text", {}, {"totalTokens": True}, {"totalTokens": -1}, {"totalTokens": "1"}], ids=repr
+)
 def test_no_valid_usage_is_charged_the_bound_as_an_estimate(answer):
     report, _ = run([job()], lambda task: answer)
     assert (report["estimatedChargedTokens"], report["accountingComplete"]) == (100, False)
@@ -131,6 +135,7 @@ def test_an_adapter_cannot_turn_off_a_gate():
         ([job()], {"reserveTokens": 1000}),
         (None, {}),
     ],
+    ids=["a repeated id", "text for a flag", "a cycle", "a flag for the cap", "a reserve of the whole cap", "no list"],
 )
 def test_invalid_input_raises_before_any_call(jobs, options):
     with pytest.raises(ValueError):
@@ -140,6 +145,7 @@ def test_invalid_input_raises_before_any_call(jobs, options):
 @pytest.mark.parametrize(
     "fault",
     [{"path": "x"}, {"evidencePresent": 1}, {"verifyPassed": "true"}, {"reviewPassed": None}, {"stoppedShort": True}],
+    ids=repr,
 )
 def test_each_gate_needs_a_real_true(fault):
     task = job(highStakes=True, requiresVerification=True)

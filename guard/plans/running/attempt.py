@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,8 +21,6 @@ from guard.plans.running.request import Requests
 from guard.plans.running.site import Site
 from guard.plans.running.watch import Step, Visit, Watch
 from guard.repo.git import LOCATIONS
-from guard.repo.listing import SUBMODULE
-from guard.repo.runs import merging
 
 
 class Workers(NamedTuple):
@@ -59,9 +58,9 @@ class Attempt:
         try:
             self._begin()
             await self._work()
-            if self._result.is_accepted:
+            if self._is_sound:
                 await self._check()
-            if self._result.is_accepted:
+            if self._is_sound:
                 await self._review()
             self._end()
         except (GuardError, OSError) as error:
@@ -74,6 +73,11 @@ class Attempt:
     @property
     def _visit(self) -> Visit:
         return self._visits[self._watch]
+
+    @property
+    def _is_sound(self) -> bool:
+        """A stray edit rejects it only at the end, when all are known, but spares the steps until then."""
+        return self._result.is_accepted and not self._visit.strays
 
     @property
     def _evidence(self) -> str:
@@ -95,9 +99,8 @@ class Attempt:
         make_run_folder(self._folder.root, posixpath.dirname(task.scratch))
         if task.is_isolated:
             shared.look()
-            tracker = self._site.worktrees.add(str(task.id), shared.tracker)
-            make_run_folder(tracker.root, posixpath.dirname(task.scratch))
-            isolation.send(self._site, tracker.root, (each["scratch"] for each in self._request["dependencies"]))
+            evidence = [dependency["scratch"] for dependency in self._request["dependencies"]]
+            tracker = isolation.make_worktree(self._site, task, evidence)
             self._watch = Watch(tracker, self._site.rights)
         self._visits[self._watch] = self._watch.enter(task, Step.WORK)
         if task.is_isolated:
@@ -144,7 +147,7 @@ class Attempt:
 
     async def _check(self) -> None:
         checks = gates.checks_of(self._task)
-        if not checks or self._visit.strays:
+        if not checks:
             return
         self._visit.step = Step.CHECKS
         checked = await self._commands.check(checks)
@@ -154,7 +157,7 @@ class Attempt:
         self._watch.look()
 
     async def _review(self) -> None:
-        if not self._reviewer or self._visit.strays:
+        if not self._reviewer:
             return
         if self._result.usage == self._task.bound:
             self._reject("nothing is left of its bound for the review")
@@ -177,7 +180,7 @@ class Attempt:
             patch = self._stem + ".review.patch"
             self._folder.write(patch, b"".join(self._folder.read(part) or b"" for part in parts))
         if patch and self._task.is_isolated:
-            isolation.send(self._site, self._watch.tracker.root, [patch])
+            isolation.send(self._site, self._task, patch)
         return patch
 
     def _save_patch(self) -> None:
@@ -185,64 +188,49 @@ class Attempt:
         record = self._record
         record.edits = visit.edits
         record.shared_edits = [path for path in record.edits if path in visit.company]
-        record.patch = self._site.save_patch(
-            self._stem + ".patch", visit.first_tree, self._watch.tracker.tree, visit.edits
-        )
+        last_tree = self._watch.tracker.tree
+        record.patch = self._site.save_patch(self._stem + ".patch", visit.first_tree, last_tree, record.edits)
         record.is_applied = bool(record.patch) and not self._task.is_isolated
 
     def _end(self) -> None:
         self._save_patch()
         if self._task.is_isolated:
-            isolation.bring_back_evidence(self._site, self._task)
-            self._means.shared.look()
-            self._keep_nested_repositories()
+            self._leave_worktree()
         for visit in self._visits.values():
             self._reject(gates.stray_edits(visit))
-        self._reject(self._lost_evidence())
+        self._reject(self._folder.where_copies_are(self._visits[self._means.shared].strays))
         if self._result.is_accepted:
-            self._keep_evidence()
-        if self._result.is_accepted and self._task.is_isolated and self._record.patch:
-            self._land(self._record.patch)
+            self._reject(missing_evidence(self._folder.root, self._task.scratch, self._site.plan))
+        if not self._result.is_accepted:
+            return
+        self._record.evidence = digest(self._folder.file(self._task.scratch))
+        self._folder.copy_evidence(self._task)
+        if self._task.is_isolated and self._record.patch:
+            self._result = isolation.merge(self._site, Entry(self._result, self._record), self._note_landing)
 
-    def _lost_evidence(self) -> str | None:
-        """How to put back the evidence of other tasks."""
-        rights = self._site.rights
-        victims = [rights.evidence[path] for path in self._visits[self._means.shared].strays if path in rights.evidence]
-        copies = [self._folder.copy_of_evidence(victim) for victim in victims]
-        copies = [copy for copy in copies if os.path.isfile(self._folder.file(copy))]
-        if not copies:
-            return None
-        return f"the evidence as it was accepted is in {some(copies)}"
-
-    def _keep_evidence(self) -> None:
-        self._reject(missing_evidence(self._folder.root, self._task.scratch, self._site.plan))
-        if self._result.is_accepted:
-            self._record.evidence = digest(self._folder.file(self._task.scratch))
-            self._folder.write(self._folder.copy_of_evidence(self._task), self._folder.read(self._task.scratch) or b"")
-
-    def _keep_nested_repositories(self) -> None:
-        """A patch has only the commit of such a folder, and none of its files."""
-        changes = self._site.store.changes(self._visit.first_tree, self._watch.tracker.tree)
-        nested = [change.path for change in changes if change.mode == SUBMODULE and change.path in self._record.edits]
+    def _leave_worktree(self) -> None:
+        isolation.bring_back_scratch(self._site, self._task)
+        shared = self._means.shared
+        shared.look()
+        away = self._visits[shared]
+        patch = self._site.save_patch(self._stem + ".outside.patch", away.first_tree, shared.tracker.tree, away.edits)
+        self._record.outside_patch = patch
+        nested = isolation.nested_repositories(self._watch.tracker, self._visit.first_tree, self._record.edits)
         if nested:
             self._reject(f"it changed {some(nested)}, a repository of its own, which cannot be brought back")
             self._reject(isolation.set_aside(self._site, self._result.id, self._stem))
 
-    def _land(self, patch: str) -> None:
-        shared = self._site.shared
-        try:
-            merged = merging.merged(shared, self._folder.read(patch) or b"")
-        except merging.ConflictError as conflict:
-            self._reject(isolation.no_longer_merge(conflict))
-            return
-        entry = Entry(self._result, self._record)
-        landing = {"before": shared.tree, "after": merged, "result": entry.to_row()}
+    def _note_landing(self, landing: Row) -> None:
         self._means.ledger.update(self._running_row() | {"landing": landing})
-        self._result = isolation.land(self._site, entry, shared.tree, merged)
 
     def _give_up(self, error: Exception) -> None:
-        """What guard could not see for itself has not passed."""
+        """What guard could not see for itself has not passed. The work is kept all the same."""
         self._result = replace(self._result, status=FAILED)
         self._reject(f"guard could not go on with it: {reason(error)}")
-        if self._task.is_isolated and self._result.basis and not self._record.patch:
+        if not self._result.basis:
+            return
+        with suppress(GuardError, OSError):  # the cause may have passed, as when Ctrl-C has reached git
+            self._watch.look()
+            self._save_patch()
+        if self._task.is_isolated:
             self._reject(isolation.set_aside(self._site, self._result.id, self._stem))

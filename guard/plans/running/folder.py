@@ -5,11 +5,13 @@ import itertools
 import os
 import posixpath
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 
 from guard.config.model import SCRATCH
 from guard.core.errors import RefusedError
 from guard.core.files import write_atomically
+from guard.core.text import some
 from guard.plans.model import Plan, Task
 from guard.plans.running.evidence_files import stays_in_scratch
 from guard.repo.git import Repo
@@ -73,9 +75,19 @@ class RunFolder:
     def _is_taken(self, stem: str) -> bool:
         return any(os.path.lexists(self.file(stem + suffix)) for suffix in (".log", ".patch", ".tree"))
 
-    def copy_of_evidence(self, task: Task) -> str:
-        _, suffix = posixpath.splitext(task.scratch)
-        return f"{self.path}/_copies/{task.id}{suffix}"
+    def copy_evidence(self, task: Task) -> None:
+        self.write(self._copy_of(task.scratch), self.read(task.scratch) or b"")
+
+    def where_copies_are(self, paths: Iterable[str]) -> str | None:
+        """Of those among the paths that are accepted evidence."""
+        copies = [self._copy_of(path) for path in paths if path.startswith(SCRATCH + "/")]
+        copies = [copy for copy in copies if os.path.isfile(self.file(copy))]
+        if not copies:
+            return None
+        return f"the evidence as it was accepted is in {some(copies)}"
+
+    def _copy_of(self, scratch: str) -> str:
+        return f"{self.path}/_copies/{scratch.removeprefix(SCRATCH + '/')}"
 
 
 def make_run_folder(root: str, path: str) -> None:

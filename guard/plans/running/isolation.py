@@ -3,44 +3,81 @@
 import os
 import posixpath
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from guard.plans.model import Task
 from guard.plans.results import Result
-from guard.plans.running.evidence_files import missing_evidence
+from guard.plans.running.evidence_files import missing_evidence, stays_in_scratch
 from guard.plans.running.folder import make_run_folder
-from guard.plans.running.record import Entry
+from guard.plans.running.record import Entry, Row, field_of
 from guard.plans.running.site import Site
+from guard.repo.listing import SUBMODULE
 from guard.repo.runs import merging
+from guard.repo.runs.tracker import Tracker
 
 
-def send(site: Site, worktree: str, paths: Iterable[str]) -> None:
-    """Copies scratch files, which no worktree has by itself."""
-    for path in paths:
-        make_run_folder(worktree, posixpath.dirname(path))
-        if os.path.isfile(site.folder.file(path)):
-            shutil.copyfile(site.folder.file(path), os.path.join(worktree, path))
+def make_worktree(site: Site, task: Task, scratch_files: Iterable[str]) -> Tracker:
+    tracker = site.worktrees.add(str(task.id), site.shared)
+    make_run_folder(tracker.root, posixpath.dirname(task.scratch))
+    for path in scratch_files:
+        send(site, task, path)
+    return tracker
 
 
-def bring_back_evidence(site: Site, task: Task) -> None:
+def send(site: Site, task: Task, path: str) -> None:
+    """Copies a scratch file, which no worktree has by itself."""
     worktree = site.worktrees.path(str(task.id))
+    make_run_folder(worktree, posixpath.dirname(path))
+    if os.path.isfile(site.folder.file(path)):
+        shutil.copyfile(site.folder.file(path), os.path.join(worktree, path))
+
+
+def bring_back_scratch(site: Site, task: Task) -> None:
+    """Its evidence, and whatever else it has put beside that, as long as no other file is in the way."""
+    worktree = site.worktrees.path(str(task.id))
+    paths = []
     if not missing_evidence(worktree, task.scratch, site.plan):
-        with open(os.path.join(worktree, task.scratch), "rb") as evidence:
-            site.folder.write(task.scratch, evidence.read())
+        paths.append(task.scratch)
+    folder = posixpath.dirname(task.scratch)
+    for file in Path(worktree, folder).rglob("*"):
+        path = file.relative_to(worktree).as_posix()
+        is_free = path not in site.rights.evidence and not os.path.lexists(site.folder.file(path))
+        if is_free and stays_in_scratch(worktree, path) and file.is_file():
+            paths.append(path)
+    for path in paths:
+        site.folder.write(path, Path(worktree, path).read_bytes())
 
 
-def land(site: Site, entry: Entry, before: str, after: str) -> Result:
-    """Changes the shared tree from `before` to `after`, which has the accepted task's edits."""
+def nested_repositories(tracker: Tracker, first_tree: str, edits: list[str]) -> list[str]:
+    """Those among the edits. A patch has only the commit of such a folder, and none of its files."""
+    changes = tracker.store.changes(first_tree, tracker.tree)
+    return [change.path for change in changes if change.mode == SUBMODULE and change.path in edits]
+
+
+def merge(site: Site, entry: Entry, before_landing: Callable[[Row], None]) -> Result:
+    """Brings an accepted task's edits into the shared tree. The callback gets what `land` needs after a kill."""
+    patch = site.folder.read(entry.record.patch or "") or b""
     try:
-        merging.land(site.shared, before, after)
+        merged = merging.merged(site.shared, patch)
     except merging.ConflictError as conflict:
-        return entry.result.unless(no_longer_merge(conflict))
+        return _no_longer_merges(entry, conflict)
+    landing = {"before": site.shared.tree, "after": merged, "result": entry.to_row()}
+    before_landing(landing)
+    return land(site, entry, landing)
+
+
+def land(site: Site, entry: Entry, landing: Row) -> Result:
+    try:
+        merging.land(site.shared, field_of(landing, "before", ""), field_of(landing, "after", ""))
+    except merging.ConflictError as conflict:
+        return _no_longer_merges(entry, conflict)
     entry.record.is_applied = True
     return entry.result
 
 
-def no_longer_merge(conflict: merging.ConflictError) -> str:
-    return f"its edits no longer merge: {conflict}"
+def _no_longer_merges(entry: Entry, conflict: merging.ConflictError) -> Result:
+    return entry.result.unless(f"its edits no longer merge: {conflict}")
 
 
 def set_aside(site: Site, task_id: str, stem: str) -> str | None:

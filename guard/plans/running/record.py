@@ -24,6 +24,7 @@ class Record:
     shared_edits: list[str] = field(default_factory=list)  # those that another task's patch may have too
     patch: str | None = None
     is_applied: bool = False  # whether the edits were made in the shared tree, or brought there
+    outside_patch: str | None = None  # what changed in the shared tree, if an isolated task is blamed for that
     earlier_patches: list[str] = field(default_factory=list)  # of earlier attempts whose edits are still there
     log: str | None = None
     checks: str = NONE
@@ -37,6 +38,7 @@ class Record:
         row: Row = {"edits": self.edits, "patch": self.patch, "proof": {"checks": self.checks, "review": self.review}}
         where_they_apply = {
             "applied": self.is_applied,
+            "outsidePatch": self.outside_patch,
             "earlierPatches": self.earlier_patches,
             "log": self.log,
             "review": self.review_result,
@@ -70,6 +72,7 @@ class Entry(NamedTuple):
             edits=_texts(row, "edits"),
             patch=field_of(row, "patch", "") or None,
             is_applied=field_of(row, "applied", False),
+            outside_patch=field_of(row, "outsidePatch", "") or None,
             earlier_patches=_texts(row, "earlierPatches"),
             log=field_of(row, "log", "") or None,
             checks=field_of(proof, "checks", NONE),

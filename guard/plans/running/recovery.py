@@ -8,7 +8,7 @@ from typing import NamedTuple
 from guard.core.errors import GuardError, RefusedError, reason
 from guard.core.files import unused_name, write_atomically
 from guard.plans.results import SKIPPED, Result, failure
-from guard.plans.running.isolation import land, set_aside
+from guard.plans.running.isolation import bring_back_scratch, land, set_aside
 from guard.plans.running.ledger import INTERRUPTED, PENDING, RUNNING, Ledger, Stored, journal_of
 from guard.plans.running.record import Entry, Record, Row, field_of
 from guard.plans.running.site import Site
@@ -80,7 +80,7 @@ def _finish_landing(site: Site, landing: Row) -> Entry:
     """The task had been accepted, and its edits were being brought into the shared tree."""
     entry = Entry.from_row(field_of(landing, "result", {}))
     try:
-        result = land(site, entry, field_of(landing, "before", ""), field_of(landing, "after", ""))
+        result = land(site, entry, landing)
     except GuardError as error:
         result = entry.result.unless(f"its edits could not be brought back: {error}")
     return Entry(result, entry.record)
@@ -93,7 +93,7 @@ def _salvage(site: Site, task_id: str, underway: Underway, record: Record) -> En
         return Entry(result, record)
     try:
         if underway.is_isolated:
-            last_tree, record.edits = _edits_in_worktree(site, task_id, underway.first_tree)
+            last_tree, record.edits = _salvage_worktree(site, task_id, underway.first_tree)
         else:
             last_tree, record.edits = _edits_in_shared_tree(site, task_id, underway.first_tree)
         record.patch = site.save_patch(underway.stem + ".patch", underway.first_tree, last_tree, record.edits)
@@ -110,9 +110,11 @@ class _Edits(NamedTuple):
     paths: list[str]
 
 
-def _edits_in_worktree(site: Site, task_id: str, first_tree: str) -> _Edits:
+def _salvage_worktree(site: Site, task_id: str, first_tree: str) -> _Edits:
     if not os.path.isdir(site.worktrees.path(task_id)):
         return _Edits(first_tree, [])
+    if task_id in site.plan.by_id:
+        bring_back_scratch(site, site.plan.by_id[task_id])
     tracker = site.worktrees.reopen(task_id, first_tree, site.shared)
     paths = [change.path for change in tracker.look()]
     return _Edits(tracker.tree, paths)

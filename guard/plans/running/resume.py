@@ -4,14 +4,12 @@ import os
 from dataclasses import replace
 
 from guard.core.errors import RefusedError
-from guard.core.text import count, some
 from guard.plans.model import Task
 from guard.plans.running.evidence_files import digest
 from guard.plans.running.ledger import Stored
 from guard.plans.running.record import Entry, Record, definition_of
 from guard.plans.running.site import Site
 from guard.plans.scheduler import awaited_by
-from guard.repo.runs.merging import is_undone
 
 
 class Inheritance:
@@ -24,11 +22,15 @@ class Inheritance:
             self._earlier = {task_id: Entry.from_row(row) for task_id, row in earlier.rows.items()}
             self._refuse_another_plan(earlier)
         self.kept: dict[int, Entry] = {}
-        self.notes: list[str] = []
         tasks = [site.plan.tasks[index] for index in site.plan.graph.order]
         for task in sorted(tasks, key=lambda task: task.is_synthesis):
             self._keep_if_unchanged(task)
-        self._note_doubts()
+
+    @property
+    def notes(self) -> list[str]:
+        if any(result.is_accepted and not record.definition for result, record in self._earlier.values()):
+            return ["Release 0.1.0 made the earlier run and did not record what it accepted, so no task was kept."]
+        return []
 
     def first_record(self, task: Task) -> Record:
         """For a task that runs again. What its earlier attempts did to the shared tree may still be there."""
@@ -38,7 +40,9 @@ class Inheritance:
         patches = list(entry.record.earlier_patches)
         if entry.record.patch and entry.record.is_applied:
             patches.append(entry.record.patch)
-        return Record(earlier_patches=[patch for patch in patches if not self._is_undone(patch)])
+        if entry.record.outside_patch:
+            patches.append(entry.record.outside_patch)
+        return Record(earlier_patches=[patch for patch in patches if not self._site.is_undone(patch)])
 
     def _refuse_another_plan(self, earlier: Stored) -> None:
         plan = self._site.plan
@@ -55,21 +59,6 @@ class Inheritance:
             return
         if not change_since(entry.record, task, self._site.folder.root):
             self.kept[task.index] = Entry(entry.result, replace(entry.record, is_kept=True))
-
-    def _is_undone(self, path: str) -> bool:
-        patch = self._site.folder.read(path)
-        return patch is not None and is_undone(self._site.shared, patch)
-
-    def _note_doubts(self) -> None:
-        unproven = [
-            result.id for result, record in self._earlier.values() if result.is_accepted and not record.definition
-        ]
-        if unproven:
-            tasks = count(len(unproven), "task")
-            self.notes.append(f"Release 0.1.0 kept no record of the {tasks} that it accepted, so none was kept.")
-        undone = [result.id for result, record in self.kept.values() if record.patch and self._is_undone(record.patch)]
-        if undone:
-            self.notes.append(f"The edits of {some(undone)} have been undone since they were accepted.")
 
 
 def change_since(record: Record, task: Task, root: str) -> str | None:

@@ -12,7 +12,7 @@ class Rights:
         self.evidence = {task.scratch: task for task in plan.tasks}
         self._config = config
         self._owners = Owners((task.index, entry.pattern) for task in plan.tasks for entry in task.owns)
-        self._has_roamer = any(map(_roams, plan.tasks))
+        self.roamers = [str(task.id) for task in plan.tasks if _roams(task)]
 
     def is_off_limits(self, path: str) -> bool:
         """In any letter case, since the file system may not tell them apart."""
@@ -31,7 +31,10 @@ class Rights:
     def allow_anyone(self, path: str) -> bool:
         if self.is_off_limits(path):
             return False
-        return self._has_roamer or bool(self._owners.covering(path))
+        return bool(self.roamers) or self.is_owned(path)
+
+    def is_owned(self, path: str) -> bool:
+        return bool(self._owners.covering(path))
 
 
 def _roams(task: Task) -> bool:

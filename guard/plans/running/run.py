@@ -11,9 +11,10 @@ from guard.plans.results import Result, RunReport
 from guard.plans.running import recovery
 from guard.plans.running.attempt import Attempt, Means, Workers
 from guard.plans.running.calls.keepers import Keepers, most_at_once
-from guard.plans.running.evidence_files import digest, stamp
+from guard.plans.running.evidence_files import stamp
 from guard.plans.running.folder import RunFolder
 from guard.plans.running.ledger import FINISHED, INTERRUPTED, PENDING, RUNNING, Ledger, Stored
+from guard.plans.running.notes import what_else_changed
 from guard.plans.running.outcome import Outcome
 from guard.plans.running.project import Project
 from guard.plans.running.record import Entry, Row
@@ -101,14 +102,13 @@ class _Run:
         return Ledger(self._site.folder, head, rows, report)
 
     def to_the_end(self) -> Outcome:
-        head = self._site.store.repo.head
         recovery.archive(self._site)
         self._ledger.save(RUNNING)
         keepers = self._means.keepers
         keepers.serve(self._scheduler.run)
         self._outcome.is_interrupted = keepers.is_stopping
         self._ledger.save(INTERRUPTED if keepers.is_stopping else FINISHED)
-        self._note_what_else_changed(head)
+        self._outcome.notes += what_else_changed(self._site, self._outcome.entries, self._means.shared.unclaimed)
         return self._outcome
 
     async def _perform(self, task: Task) -> Result:
@@ -124,20 +124,3 @@ class _Run:
     def _tell(self, task_id: str, status: str) -> None:
         with suppress(OSError):  # the terminal has gone
             self._progress(f"[{len(self._scheduler.ended)}/{len(self._site.plan.tasks)}] {task_id}: {status}")
-
-    def _note_what_else_changed(self, head: str | None) -> None:
-        notes = self._outcome.notes
-        unclaimed = sorted(
-            path for path in self._means.shared.unclaimed if os.path.lexists(self._site.folder.file(path))
-        )
-        if unclaimed:
-            notes.append(f"Changed by checks or from outside, and in no patch: {some(unclaimed)}.")
-        spoiled = []
-        for result, record in self._outcome.entries:
-            scratch = self._site.plan.by_id[result.id].scratch
-            if result.is_accepted and digest(self._site.folder.file(scratch)) != record.evidence:
-                spoiled.append(result.id)
-        if spoiled:
-            notes.append(f"The evidence of {some(spoiled)} has changed since it was accepted.")
-        if self._site.store.repo.commit("HEAD") != head:
-            notes.append("HEAD moved during the run. guard makes no commit, so see `git reflog` for who did.")

@@ -4,6 +4,7 @@ from guard.plans.running.calls import strays
 from guard.plans.running.folder import RunFolder
 from guard.plans.running.project import Project
 from guard.plans.running.rights import Rights
+from guard.repo.runs.merging import is_undone
 from guard.repo.runs.store import Store
 from guard.repo.runs.tracker import Tracker
 from guard.repo.runs.worktrees import Worktrees
@@ -29,3 +30,8 @@ class Site:
             return None
         self.folder.write(path, self.store.patch(before, after, set(edits)))
         return path
+
+    def is_undone(self, path: str) -> bool:
+        """Whether the shared tree is as it was before this patch."""
+        patch = self.folder.read(path)
+        return patch is not None and is_undone(self.shared, patch)

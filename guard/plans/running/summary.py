@@ -82,6 +82,8 @@ class _Tasks:
             details["to undo"] = self._undo(record, record.patch)
         elif record.patch:
             details["to apply"] = f"{self._git} apply --reject {shell_word(record.patch)}"
+        if record.outside_patch:
+            details["to undo"] = f"{self._git} apply -R {shell_word(record.outside_patch)}"
         return details
 
     def _undo(self, record: Record, patch: str) -> str | None:

@@ -54,7 +54,7 @@ class Verification:
         return not self.outcome or self.outcome.report.all_accepted
 
     def to_dict(self) -> dict[str, Any]:
-        found: dict[str, Any] = {"passed": self.has_passed}
+        found: dict[str, Any] = {"version": 1, "passed": self.has_passed}
         if self.outcome:
             found |= self.outcome.to_dict()
         if self.changed is not None:
@@ -87,13 +87,20 @@ def verify(project: Project, results: str | None, history: History | None, check
 
 def _judge_range(project: Project, history: History, verification: Verification) -> None:
     rights = Rights(project.plan, project.config)
-    verification.changed = []
+    changes = history.changes()
+    verification.changed = sorted(changes)
     verification.strays = []
-    for path, change in sorted(history.changes().items()):
-        verification.changed.append(path)
-        removes_scratch = change.is_deletion and project.config.scratch_root(path)
-        if path not in (project.plan.path, _LOCK) and not removes_scratch and not rights.allow_anyone(path):
+    unowned = []
+    for path in verification.changed:
+        removes_scratch = changes[path].is_deletion and project.config.scratch_root(path)
+        if path in (project.plan.path, _LOCK) or removes_scratch:
+            continue
+        if not rights.allow_anyone(path):
             verification.strays.append(path)
+        elif not rights.is_owned(path):
+            unowned.append(path)
+    if unowned:
+        verification.notes.append(f"Allowed only since there is no `owns` in {some(rights.roamers)}: {some(unowned)}.")
 
 
 def _run_checks(project: Project, timeout: float) -> dict[str, Checked]:

@@ -12,7 +12,6 @@ from guard.repo.changes import RAW_DIFF, Change, parse_raw
 from guard.repo.git import Call, Repo
 
 _CONFIG = {
-    "core.hooksPath": os.devnull,
     "core.fsmonitor": "",  # a monitor can lag behind the disk
     "core.ignoreStat": "false",
     "core.quotePath": "false",
@@ -35,7 +34,8 @@ class Store:
         self._objects = os.path.join(folder, "objects")
         os.makedirs(os.path.join(self._objects, "info"), exist_ok=True)
         self.repo = copy.copy(repo or _stand_in(folder))
-        self.repo.env = {**self.repo.env, **env, **_config_as_variables(self.repo.env)}
+        config = {**_CONFIG, "core.hooksPath": os.path.join(folder, "no-hooks")}
+        self.repo.env = {**self.repo.env, **env, **_as_variables(config, self.repo.env)}
         shared = os.path.join(self.repo.common_dir, "objects")
         write_atomically(os.path.join(self._objects, "info", "alternates"), encode(shared + "\n"))
         self._git = self.git(self.repo.root, self.index_file("none"))
@@ -80,11 +80,11 @@ def _stand_in(folder: str) -> Repo:
     return repo
 
 
-def _config_as_variables(env: Mapping[str, str]) -> dict[str, str]:
+def _as_variables(config: Mapping[str, str], env: Mapping[str, str]) -> dict[str, str]:
     """Our settings go after those that the user gives in this way."""
     first = int(env.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(first + len(_CONFIG))}
-    for number, (key, value) in enumerate(_CONFIG.items(), first):
+    variables = {"GIT_CONFIG_COUNT": str(first + len(config))}
+    for number, (key, value) in enumerate(config.items(), first):
         variables[f"GIT_CONFIG_KEY_{number}"] = key
         variables[f"GIT_CONFIG_VALUE_{number}"] = value
     return variables

@@ -91,6 +91,11 @@ def test_uncommitted_work_that_a_worker_wipes_comes_back_from_the_patch(runs, re
     assert (repo.read("docs/c.txt"), repo.read("untracked")) == ("unstaged\n", "mine\n")
 
 
+def test_accepted_work_that_a_later_task_wipes_is_named(runs):
+    runs.plan(runs.task("first", "echo two > src/a.txt", owns=["src/"]), runs.task("second", "git stash", owns=[]))
+    assert "edits of first have been undone" in runs.run()["notes"][0]
+
+
 def test_a_run_in_the_middle_of_a_merge(runs, repo):
     repo.git("switch", "-qc", "side")
     repo.save({"src/a.txt": "side\n"})

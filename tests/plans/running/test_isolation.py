@@ -1,5 +1,7 @@
 """Tasks in worktrees of their own."""
 
+import os
+
 import pytest
 
 LINES = "".join(f"{number}\n" for number in range(1, 10))
@@ -38,7 +40,7 @@ def test_edits_merge_with_a_change_nearby(runs, repo, autocrlf):
     repo.git("config", "core.autocrlf", autocrlf)
     lines = LINES.replace("\n", "\r\n")
     repo.save({"src/a.txt": lines})
-    do = 'sed -i s/3/three/ src/a.txt; sed -i s/5/five/ "$ROOT/src/a.txt"'
+    do = 'sed -i.ignored s/3/three/ src/a.txt; sed -i.ignored s/5/five/ "$ROOT/src/a.txt"'
     assert runs.one(do, isolated=True, owns=["src/"])["status"] == "accepted"
     assert repo.read("src/a.txt") == lines.replace("3", "three").replace("5", "five")
 
@@ -66,9 +68,25 @@ def test_a_stray_edit_in_the_worktree_or_out_of_it_rejects_the_task(runs, repo):
         runs.task("inside", "echo two > docs/c.txt", owns=["src/a.txt"], isolated=True),
         runs.task("outside", 'echo two > "$ROOT/stray"', owns=["src/b.txt"], isolated=True),
     )
-    report = runs.run()
-    assert report["statuses"] == ["rejected", "rejected"] and "stray" in report["outside"]["reason"]
+    report = repo.guard(*runs.command, code=1).out
+    assert runs.ledger()["statuses"] == ["rejected", "rejected"] and "stray changed in the shared tree" in report
     assert repo.read("docs/c.txt") == "one\n"
+    runs.follow_advice(report)
+    assert not (repo.root / "stray").exists()
+
+
+def test_files_beside_the_evidence_come_back_with_it(runs, repo):
+    runs.one(f"mkdir {runs.folder}/plots; echo data > {runs.folder}/plots/heat.csv", isolated=True)
+    assert repo.read(f"{runs.folder}/plots/heat.csv") == "data\n"
+
+
+def test_with_a_submodule_and_large_files(runs, repo, tool):
+    repo.env["PATH"] += os.pathsep + str(tool("git-lfs").parent)
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", repo.clone().root.as_uri(), "vendor")
+    repo.git("lfs", "install", "--local")
+    repo.save({".gitattributes": "*.bin filter=lfs -text\n", "data.bin": "large\n"})
+    assert runs.one("cat data.bin data.bin > copy.bin", isolated=True, owns=["copy.bin"])["edits"] == ["copy.bin"]
+    assert repo.read("copy.bin") == "large\nlarge\n"
 
 
 def test_neither_tree_is_blamed_for_the_other(runs, repo):

@@ -81,7 +81,8 @@ def test_a_range_names_each_path_that_no_task_may_edit(runs, repo):
     report = repo.guard(*VERIFY, *RANGE, code=1).out
     assert all(path in report for path in strays)
     runs.plan(job(owns=["src/"]), job("free"))
-    assert repo.json(*VERIFY, *RANGE, code=1)["range"]["notAllowed"] == strays[:2]
+    verdict = repo.json(*VERIFY, *RANGE, code=1)
+    assert verdict["range"]["notAllowed"] == strays[:2] and "no `owns` in free: docs/c.txt" in verdict["notes"][0]
 
 
 def test_a_range_starts_at_its_merge_base(runs, repo):

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import subprocess
 import sys
 
@@ -37,7 +38,7 @@ if sys.platform == "win32":
         if not kernel.AssignProcessToJobObject(job, wintypes.HANDLE(kernel.GetCurrentProcess())):
             raise ctypes.WinError(ctypes.get_last_error())
 
-    def wait_for(process: "subprocess.Popen[bytes]") -> None:
+    def wait_for(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
     def may_have_descendants() -> bool:
@@ -48,10 +49,11 @@ else:
 
     def hold_descendants() -> None:
         """On Linux, an orphan becomes a child of this process."""
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is ignored, no exit code can be had
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
-    def wait_for(process: "subprocess.Popen[bytes]") -> None:
+    def wait_for(process: subprocess.Popen[bytes]) -> None:
         """Also collects orphans as they end, as init would."""
         while process.returncode is None:
             pid, status = os.wait()

@@ -20,7 +20,11 @@ class Ending(NamedTuple):
     problem: str | None  # such as "exited with 1"
     started: bool = True
     reply: str = ""  # a character for each byte
+    is_last: bool = False  # the keeper is of no use for another job
 
     @classmethod
     def unstarted(cls, why: str) -> "Ending":
         return cls(f"could not be started: {why}", started=False)
+
+
+TOO_LATE = Ending.unstarted("the run was interrupted")

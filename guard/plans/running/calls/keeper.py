@@ -17,7 +17,9 @@ from typing import IO
 
 from guard.core.errors import reason
 from guard.plans.running.calls import holding, strays
-from guard.plans.running.calls.job import MAX_LOG, MAX_REPLY, READY, Ending, Job
+from guard.plans.running.calls.job import MAX_LOG, MAX_REPLY, READY, TOO_LATE, Ending, Job
+
+_SURVIVOR = "left a process that guard is not allowed to stop"
 
 
 class Keeper:
@@ -45,7 +47,7 @@ class Keeper:
     def _run(self, job: Job) -> Ending:
         self._wake.clear()
         if self._is_dismissed:
-            return Ending.unstarted("the run was interrupted")
+            return TOO_LATE
         with ExitStack() as files:
             try:
                 # Files rather than pipes: a command that ignores its input, or leaves a child behind, cannot block us.
@@ -59,10 +61,12 @@ class Keeper:
                 return Ending.unstarted(reason(error))
             problem = self._see_through(process, job.timeout, reply, log)
             reply.seek(0)
-            return Ending(problem, reply=reply.read(MAX_REPLY).decode("latin-1"))
+            # On Windows, what a job has left ends only with its keeper.
+            is_last = sys.platform == "win32" or problem == _SURVIVOR
+            return Ending(problem, reply=reply.read(MAX_REPLY).decode("latin-1"), is_last=is_last)
 
     def _see_through(
-        self, process: "subprocess.Popen[bytes]", timeout: float, reply: IO[bytes], log: IO[bytes]
+        self, process: subprocess.Popen[bytes], timeout: float, reply: IO[bytes], log: IO[bytes]
     ) -> str | None:
         def wait() -> None:
             holding.wait_for(process)
@@ -80,10 +84,10 @@ class Keeper:
             if process.returncode is None and self._is_dismissed:
                 problem = "was interrupted"
         if not self._clear_up(process, waiter):
-            return "left a process that guard is not allowed to stop"
+            return _SURVIVOR
         return problem or _too_much(reply, log) or _bad_exit(process.returncode)
 
-    def _clear_up(self, process: "subprocess.Popen[bytes]", waiter: threading.Thread) -> bool:
+    def _clear_up(self, process: subprocess.Popen[bytes], waiter: threading.Thread) -> bool:
         if process.returncode is None:
             if sys.platform == "win32":
                 process.kill()
@@ -95,7 +99,7 @@ class Keeper:
         return True
 
 
-def _start(job: Job, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> "subprocess.Popen[bytes]":
+def _start(job: Job, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> subprocess.Popen[bytes]:
     env = {name: value for name, value in {**os.environ, **job.env}.items() if value is not None}
     return subprocess.Popen(
         job.command,

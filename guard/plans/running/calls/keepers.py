@@ -11,7 +11,7 @@ from typing import Any
 
 from guard.core.errors import reason
 from guard.plans.running.calls import strays
-from guard.plans.running.calls.job import MAX_REPLY, READY, Ending, Job
+from guard.plans.running.calls.job import MAX_REPLY, READY, TOO_LATE, Ending, Job
 
 if sys.platform != "win32":
     import resource
@@ -20,7 +20,6 @@ _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 _FILES_FOR_A_KEEPER = 3
 _FILES_FOR_THE_REST = 32
 _LONGEST_ANSWER = 7 * MAX_REPLY  # JSON writes a byte as up to six
-_INTERRUPTED = Ending.unstarted("the run was interrupted")
 
 
 def this_python(module: str, function: str) -> list[str]:
@@ -65,7 +64,7 @@ class Keepers:
     async def run(self, job: Job) -> Ending:
         """When this returns, nothing that the job started is left. Cancelling it only hurries that."""
         if self.is_stopping:
-            return _INTERRUPTED
+            return TOO_LATE
         running = asyncio.ensure_future(self._run(job))
         try:
             return await asyncio.shield(running)
@@ -93,8 +92,8 @@ class Keepers:
         finally:
             for keeper in self._all:
                 keeper.jobs.close()
-            for keeper in self._all:
-                await keeper.process.wait()
+            for keeper in list(self._all):
+                await self._retire(keeper)
 
     def _dismiss_all(self) -> None:
         self.is_stopping = True
@@ -107,18 +106,19 @@ class Keepers:
         except OSError as error:
             return Ending.unstarted(reason(error))
         if self.is_stopping:
-            return _INTERRUPTED
+            return TOO_LATE
         keeper.jobs.write(json.dumps(job).encode() + b"\n")
         answer = await keeper.answers.readline()
         if not answer.endswith(b"\n"):
             await self._retire(keeper)
             strays.stop(keeper.mark)
             return Ending("was stopped, since the process that watched over it had been killed")
-        if sys.platform == "win32":  # there, what a job has left ends with its keeper
+        ending = Ending(*json.loads(answer))
+        if ending.is_last:
             await self._retire(keeper)
         else:
             self._idle.append(keeper)
-        return Ending(*json.loads(answer))
+        return ending
 
     async def _retire(self, keeper: _Keeper) -> None:
         keeper.jobs.close()
