@@ -67,10 +67,10 @@ class _SkillCheck:
         if self.config.policies:
             problems = self._with_policies(problems)
         broken = list(self._check_what_is_taken())
-        folders = {*self.entries, *(skill.folder for skill in self.touched)}
+        folders: set[str | None] = {*self.entries, *(skill.folder for skill in self.touched)}
         folders.update(folder_of(problem.path) for problem in misnamed)
-        folders.update(filter(None, (self.skills.owner(problem.path) for problem in broken)))
-        return Checked([self._weighed(problem) for problem in problems + broken], len(folders))
+        folders.update(self.skills.owner(problem.path) for problem in broken)
+        return Checked([self._weighed(problem) for problem in problems + broken], len(folders - {None}))
 
     def _weighed(self, problem: Problem) -> Problem:
         return clients.weighed(problem, self.config.clients, self.snapshot.in_context(problem.path))
@@ -142,7 +142,7 @@ class _SkillCheck:
         """With their breaches, and without complaints about keys that a schema names."""
         from guard.skills.policies import Policies  # it loads the parsers, which other repeated checks do without
 
-        policies = Policies(self.config.policies, self.snapshot, self.targets)
+        policies = Policies(self.config.policies, self.scope, self.targets)
         breaches = [
             *policies.breaches(self.edited),
             *policies.missing_files(self.edited, only_if_taken=False),

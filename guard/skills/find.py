@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from guard.config.context import Context
-from guard.config.model import Config
+from guard.config.model import NAME, Config
 from guard.core.paths import join, parents
 from guard.repo.listing import LINK, SUBMODULE, Entry
 from guard.repo.scope import Scope
@@ -153,6 +153,9 @@ def concerns(context: Context) -> bool:
         return True
     if any(lies_loose(scope.snapshot, entry) for entry in scope.entries):
         return True
-    if any(policy.schema and scope.touches(policy.schema) for policy in context.config.policies):
+    schemas = [policy.schema for policy in context.config.policies if policy.schema]
+    if schemas and any(map(scope.touches, [NAME, *schemas])):
         return True
-    return bool(gone_paths(scope) and context.shared(skills_of).all)
+    if not gone_paths(scope):
+        return False
+    return bool(context.shared(skills_of).all) or any(lies_loose(scope.snapshot, link) for link in scope.snapshot.links)

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from guard.config.model import Policy
-from guard.core.nodes import Node
+from guard.config.model import NAME, Policy
 from guard.core.paths import join
 from guard.core.rule import Problem, located
 from guard.core.text import one_line, quoted, some
-from guard.repo.snapshots.snapshot import Snapshot
+from guard.repo.scope import Scope
 from guard.skills.facts import Skill
 from guard.skills.find import MAX_SIZE, SKILL_FILE
 from guard.skills.reading.frontmatter import SkillFile
@@ -22,20 +21,25 @@ if TYPE_CHECKING:
 
 
 class Policies:
-    """Raises UsageError for a schema that is missing or wrong."""
+    """A schema that is missing or wrong raises UsageError, if it is in scope or a skill in scope needs it."""
 
-    def __init__(self, policies: Sequence[Policy], snapshot: Snapshot, targets: Targets) -> None:
+    def __init__(self, policies: Sequence[Policy], scope: Scope, targets: Targets) -> None:
         self._policies = policies
-        self._snapshot = snapshot
+        self._snapshot = scope.snapshot
         self._targets = targets
         self._schemas: dict[str, Schema] = {}
         # For each file that has been checked, the places of the keys that a schema names.
         self.named_keys: dict[str, set[tuple[int | None, int | None]]] = {}
         for policy in policies:
-            if policy.schema and policy.schema not in self._schemas:
-                from guard.skills import schemas  # jsonschema takes longer to import than a whole hook may
+            if policy.schema and (scope.touches(policy.schema) or scope.touches(NAME)):
+                self._schema(policy.schema, policy.place)
 
-                self._schemas[policy.schema] = schemas.Schema(snapshot, policy.schema, policy.place)
+    def _schema(self, path: str, place: str) -> "Schema":
+        from guard.skills.schemas import Schema  # jsonschema takes longer to import than a whole hook may
+
+        if path not in self._schemas:
+            self._schemas[path] = Schema(self._snapshot, path, place)
+        return self._schemas[path]
 
     def _covering(self, skill: Skill) -> list[Policy]:
         return [policy for policy in self._policies if policy.covers(join(skill.folder, SKILL_FILE))]
@@ -65,7 +69,7 @@ class Policies:
             yield Problem(POLICY, "a policy applies, and cannot be checked while the frontmatter is unreadable", hint)
             return
         if policy.schema:
-            schema = self._schemas[policy.schema]
+            schema = self._schema(policy.schema, policy.place)
             places = [file.key_place(key) for key in file.key_names if schema.names(key)]
             self.named_keys.setdefault(path, set()).update(places)
             yield from schema.breaches(file.root, file.head)
@@ -87,14 +91,13 @@ def _check_tools(file: SkillFile, tools: Sequence[str]) -> Iterator[Problem]:
     if tools:
         hint = f"Grant only {some([quoted(tool) for tool in tools], 10)}."
     node = file.get("allowed-tools")
-    items: list[Node | None] = [node]
-    if node and node.items:
-        items = list(node.items)
-    for item in filter(None, items):
-        place = file.place("allowed-tools") if item is node else file.head.place(item.start)
+    if node is None:
+        return
+    for item in node.items or [node]:
         for grant in grants(item):
             if grant not in allowed:
-                yield Problem(POLICY, f"a policy does not allow the grant {quoted(grant)}", hint, *place)
+                message = f"a policy does not allow the grant {quoted(grant)}"
+                yield Problem(POLICY, message, hint, *file.head.place(item.start))
 
 
 def _check_length(text: str, most: int) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 """A team's JSON Schema for frontmatter. It may refer to other files of the snapshot, and never to the network."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -9,19 +10,20 @@ import jsonschema
 from jsonschema.exceptions import best_match
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012
+from referencing.jsonschema import specification_with
 
 from guard.core import jsonfile, yamlfile
 from guard.core.errors import ConfigError, UsageError
-from guard.core.nodes import Node
+from guard.core.nodes import STRING, Node
 from guard.core.rule import Problem
 from guard.core.source import Source, UnreadableError
 from guard.core.text import quoted, shorten
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import MAX_SIZE
+from guard.skills.find import MAX_SIZE, folder_of
 from guard.skills.rules.policy import POLICY
 
-_ROOT = "file:///"  # stands for the snapshot's root
+_REFERENCE_KEYS = ("$ref", "$dynamicRef")
+_RELATIVE_FILE = r"[^#:/][^#:]*(?=#|$)"
 
 
 class _Document(NamedTuple):
@@ -39,20 +41,21 @@ class Schema:
     def __init__(self, snapshot: Snapshot, path: str, place: str) -> None:
         self._snapshot = snapshot
         self._path = path
-        self._registry: Registry[Any] = Registry()  # it has no way to retrieve anything
-        self._references: list[tuple[_Document, Node, str]] = []
-        document = self._read(path)
+        document = _read(snapshot, path)
         if document is None:
             hint = "Mend the path, or add the file to git."
             raise UsageError(f"{place}: the schema {quoted(path)} is not among the files that are checked. {hint}")
-        self._kind = _validator_for(document.root.plain())
-        self._add(document)
-        self._check_references()
-        uri = _ROOT + quote(path)
-        self._validator = self._kind({"$ref": uri}, registry=self._registry)
+        self._kind = _kind_of(document.root.plain(), jsonschema.Draft202012Validator)
+        self._dialect = specification_with(self._kind.ID_OF(self._kind.META_SCHEMA))
+        self._registry: Registry[Any] = Registry()  # it has no way to retrieve anything
+        self._written: dict[str, tuple[_Document, Node]] = {}  # where each reference stands
+        start = {"$ref": "file:///" + quote(path)}
+        self._add(document, start["$ref"], set())
+        self._check_references(start, self._registry.resolver(), set())
+        self._validator = self._kind(start, registry=self._registry)
         self._keys: set[str] = set()
         self._key_patterns: set[str] = set()
-        self._collect_keys({"$ref": uri}, self._registry.resolver(), set())
+        self._collect_keys(start, self._registry.resolver(), set())
 
     def names(self, key: str) -> bool:
         return key in self._keys or any(re.search(pattern, key) for pattern in self._key_patterns)
@@ -64,58 +67,60 @@ class Schema:
             raise UsageError(f"{self._path}: the schema refers to itself without end. Mend its `$ref`.") from None
         for error in errors:
             nearest = best_match([error])
-            subject = ".".join(map(str, nearest.absolute_path))
+            subject = "the frontmatter"
+            if nearest.absolute_path:
+                subject = quoted(".".join(map(str, nearest.absolute_path)))
             said = nearest.message.replace(repr(nearest.instance), shorten(repr(nearest.instance), 40))
-            message = f"{quoted(subject) if subject else 'the frontmatter'} breaks {self._path}: {shorten(said, 300)}"
+            message = f"{subject} breaks {self._path}: {shorten(said, 300)}"
             place = head.place(_node_at(root, nearest.absolute_path).start)
             yield Problem(POLICY, message, "Change it as the schema asks.", *place)
 
-    def _read(self, path: str) -> _Document | None:
-        entry = self._snapshot.get(self._snapshot.resolve(path) or "")
-        if entry is None or not entry.is_file:
-            return None
-        data = self._snapshot.read_one(entry, MAX_SIZE)
-        try:
-            if data is None:
-                raise UnreadableError("the schema is larger than the limit of 4 MiB", "Shorten it.")
-            source = Source.from_bytes(data)
-            if path.endswith((".yaml", ".yml")):
-                return _Document(path, source, yamlfile.load(source).root)
-            return _Document(path, source, jsonfile.load(source))
-        except UnreadableError as error:
-            raise ConfigError(path, error.line, error.column, error.message, error.hint) from None
-
-    def _add(self, document: _Document) -> None:
-        """Registers the document, and the files that it refers to."""
+    def _add(self, document: _Document, uri: str, above: set[str]) -> None:
+        """Registers the document, and the files beside it that it refers to, under the addresses that it uses."""
         contents = document.root.plain()
         try:
-            _validator_for(contents).check_schema(contents)
+            _kind_of(contents, self._kind).check_schema(contents)
         except jsonschema.SchemaError as error:
             message = f"this is not a valid JSON Schema: {shorten(error.message, 200)}"
             raise document.error(_node_at(document.root, error.absolute_path), message, "Mend it.") from None
-        if isinstance(contents, dict):
-            contents.pop("$id", None)  # the web address under which it is published, while its neighbours lie here
-        uri = _ROOT + quote(document.path)
-        resource = Resource.from_contents(contents, DRAFT202012)
+        resource = Resource.from_contents(contents, self._dialect)
         self._registry = self._registry.with_resource(uri, resource)
-        nodes = {node.text: node for node in document.root.scalars()}
-        for reference in _references(resource):
-            target = urljoin(uri, reference)
-            self._references.append((document, nodes[reference], target))
-            file = target.partition("#")[0]
-            if file.startswith(_ROOT) and file not in self._registry:
-                other = self._read(unquote(file.removeprefix(_ROOT)))
+        for node in _references(document.root):
+            self._written[node.text] = document, node
+            file = re.match(_RELATIVE_FILE, node.text)
+            if not file:
+                continue
+            path = posixpath.normpath(posixpath.join(folder_of(document.path), unquote(file[0])))
+            addresses = {urljoin(uri, file[0]), urljoin(urljoin(uri, resource.id()), file[0])}
+            for address in addresses:
+                if address in self._registry or path in above:
+                    continue
+                other = _read(self._snapshot, path)
                 if other:
-                    self._add(other)
+                    self._add(other, address, above | {path})
 
-    def _check_references(self) -> None:
-        for document, node, target in self._references:
+    def _check_references(self, schema: Any, resolver: Any, seen: set[int]) -> None:
+        if not isinstance(schema, dict) or id(schema) in seen:
+            return
+        seen.add(id(schema))
+        for key in schema.keys() & _REFERENCE_KEYS:
             try:
-                self._registry.resolver().lookup(target)
-            except Unresolvable:
-                message = f"{quoted(node.text)} leads to nothing in the repository"
-                hint = "guard fetches nothing: copy the schema in, and refer to it by a relative path."
-                raise document.error(node, message, hint) from None
+                resolved = resolver.lookup(schema[key])
+                if id(resolved.contents) not in seen:
+                    _kind_of(resolved.contents, self._kind).check_schema(resolved.contents)
+            except (Unresolvable, jsonschema.SchemaError, ValueError, TypeError, AttributeError):
+                raise self._dead(schema[key]) from None
+            self._check_references(resolved.contents, resolved.resolver, seen)
+        for part in Resource.from_contents(schema, self._dialect).subresources():
+            self._check_references(part.contents, resolver.in_subresource(part), seen)
+
+    def _dead(self, reference: object) -> UsageError:
+        message = f"{quoted(str(reference))} leads to no schema in the repository"
+        hint = "guard fetches nothing, so refer to another file by its relative path."
+        if not isinstance(reference, str):
+            return UsageError(f"{self._path}: {message}. {hint}")
+        document, node = self._written[reference]
+        return document.error(node, message, hint)
 
     def _collect_keys(self, schema: Any, resolver: Any, seen: set[int]) -> None:
         """Of the schemas that apply to the frontmatter itself, as opposed to one of its values."""
@@ -134,17 +139,36 @@ class Schema:
             self._collect_keys(part, resolver, seen)
 
 
-def _validator_for(contents: Any) -> Any:
-    if isinstance(contents, dict) and isinstance(contents.get("$schema"), str):
-        return jsonschema.validators.validator_for(contents, jsonschema.Draft202012Validator)
-    return jsonschema.Draft202012Validator
+def _read(snapshot: Snapshot, path: str) -> _Document | None:
+    entry = snapshot.get(snapshot.resolve(path) or "")
+    if entry is None or not entry.is_file:
+        return None
+    data = snapshot.read_one(entry, MAX_SIZE)
+    if data is None:
+        raise ConfigError(path, 1, 1, "the schema is larger than the limit of 4 MiB", "Shorten it.")
+    try:
+        source = Source.from_bytes(data)
+        if path.endswith((".yaml", ".yml")):
+            return _Document(path, source, yamlfile.load(source).root)
+        return _Document(path, source, jsonfile.load(source))
+    except UnreadableError as error:
+        raise ConfigError(path, error.line, error.column, error.message, error.hint) from None
 
 
-def _references(resource: Resource[Any]) -> Iterator[str]:
-    if isinstance(resource.contents, dict) and "$ref" in resource.contents:
-        yield resource.contents["$ref"]
-    for part in resource.subresources():
-        yield from _references(part)
+def _kind_of(schema: Any, default: Any) -> Any:
+    """The class that validates by the draft which the schema names."""
+    if isinstance(schema, dict) and isinstance(schema.get("$schema"), str):
+        return jsonschema.validators.validator_for(schema, default)
+    return default
+
+
+def _references(node: Node) -> Iterator[Node]:
+    for key, (_, value) in node.pairs.items():
+        if key in _REFERENCE_KEYS and value.kind is STRING:
+            yield value
+        yield from _references(value)
+    for item in node.items:
+        yield from _references(item)
 
 
 def _node_at(node: Node, steps: Iterable[str | int]) -> Node:

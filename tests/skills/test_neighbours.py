@@ -73,3 +73,11 @@ def test_a_repeated_check_loads_no_parser(repo):
     report, parsers = check()
     assert parsers == {"yaml", "pyromark"} and "3 warnings" in report
     assert check() == (report, set())
+
+
+def test_a_commit_that_concerns_no_skill_loads_none_of_their_rules(repo):
+    repo.save({KILN: skill_md(), "src/a.py": ""})
+    repo.add({"src/a.py": "pass\n", "skills/README.md": "# Skills\n"})
+    lines = repo.call(sys.executable, "-X", "importtime", "-m", "guard", "hook", "pre-commit").err.splitlines()
+    modules = {line.rpartition("|")[2].strip() for line in lines}
+    assert {name for name in modules if name.startswith("guard.skills.")} == {"guard.skills.find"}

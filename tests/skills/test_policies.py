@@ -84,6 +84,8 @@ def test_a_skill_that_cannot_be_read_does_not_pass_a_policy(repo):
         pytest.param(schema({"items": {"$ref": "#/gone"}}), "rules/skill.json:3:11", id="dead reference"),
         pytest.param(schema({"$ref": "../../../gone.json"}), "rules/skill.json:2:10", id="reference leads out"),
         pytest.param(schema({"$ref": "https://example.invalid/s"}), "rules/skill.json:2:10", id="web reference"),
+        pytest.param(schema({"$dynamicRef": "urn:gone#a"}), "rules/skill.json:2:17", id="dynamic reference"),
+        pytest.param(schema({"$ref": "#/x", "x": 5}), "rules/skill.json:2:10", id="reference to a number"),
         pytest.param(schema({"$ref": "#"}), "rules/skill.json", id="endless"),
     ],
 )
@@ -92,8 +94,10 @@ def test_a_bad_schema_is_refused_with_its_place(repo, files, place):
     assert place in repo.guard("check", code=2).err
 
 
-def test_a_commit_that_breaks_or_deletes_the_schema_is_refused(repo):
-    repo.save(schema({}) | config(SCHEMA))
+def test_a_commit_that_lacks_breaks_or_deletes_the_schema_is_refused(repo):
+    repo.add(config(SCHEMA))
+    repo.guard("check", "--staged", code=2)
+    repo.save(schema({}))
     repo.add(schema({"type": 1}))
     repo.guard("check", "--staged", code=2)
     repo.git("rm", "-qf", "rules/skill.json")
