@@ -25,7 +25,7 @@ class Source:
     def __init__(self, text: str) -> None:
         self.has_bom = text.startswith(BOM)
         self.text = text.removeprefix(BOM)
-        self._lines: dict[int, str] = {}  # so that a long line with many findings is held once
+        self._stripped: dict[int, str] = {}  # so that a long line with many findings is held once
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Source":
@@ -40,13 +40,16 @@ class Source:
             raise UnreadableError(message, hint, *before.place(len(before.text))) from None
 
     @cached_property
-    def _starts(self) -> list[int]:
-        """Lines end with LF, CRLF or a lone CR."""
+    def _lines(self) -> list[str]:
+        """Lines end with LF, CRLF or a lone CR. Each keeps the CR of a CRLF."""
         text = self.text
         if "\r" in text:
             text = re.sub(r"\r(?!\n)", "\n", text)
-        *ended, _ = text.split("\n")
-        return [0, *accumulate([len(line) + 1 for line in ended])]
+        return text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate([len(line) + 1 for line in self._lines[:-1]])]
 
     def place(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
@@ -56,10 +59,8 @@ class Source:
         return self._starts[min(line, len(self._starts)) - 1] + column - 1
 
     def line(self, number: int) -> str:
-        starts = self._starts
-        if not 1 <= number <= len(starts):
+        if not 1 <= number <= len(self._lines):
             return ""
-        if number not in self._lines:
-            end = starts[number] if number < len(starts) else len(self.text)
-            self._lines[number] = self.text[starts[number - 1] : end].rstrip("\r\n")
-        return self._lines[number]
+        if number not in self._stripped:
+            self._stripped[number] = self._lines[number - 1].rstrip("\r")
+        return self._stripped[number]

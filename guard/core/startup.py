@@ -52,10 +52,11 @@ def will_list_work_tree(argv: list[str]) -> bool:
     return argv[:2] in (["skills", "index"], ["skills", "status"], ["skills", "lock"])
 
 
-def keep_started(root: str, tree: object) -> None:
-    _started[root] = tree
+def keep_started(folder: str, found: object) -> None:
+    """The repository around `.`, or the working tree at its root, for the command that is about to ask for it."""
+    _started[folder] = found
 
 
-def take_started(root: str) -> Any:
-    """The working tree that git was set listing early. Only its first user gets it, since files may change later."""
-    return _started.pop(root, None)
+def take_started(folder: str) -> Any:
+    """Only its first user gets it, since files may change later."""
+    return _started.pop(folder, None)

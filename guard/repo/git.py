@@ -99,6 +99,10 @@ class Repo:
     @classmethod
     def find(cls, folder: str = ".", foreign: bool = False) -> "Repo | None":
         """The repository around `folder`. Git's variables locate the current one, never a `foreign` one."""
+        if folder == "." and not foreign:
+            started: Repo | None = startup.take_started(folder)
+            if started:
+                return started
         env = _environment(foreign)
         # Relative paths keep a newline in a parent folder's name out of this line-based answer.
         ask = ("rev-parse", "--path-format=relative")

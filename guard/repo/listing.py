@@ -5,7 +5,7 @@ It is searched as it is. A Python object for each of 200,000 files would take lo
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Protocol
 
@@ -28,6 +28,9 @@ class Entry(NamedTuple):
     @property
     def is_file(self) -> bool:
         return self.mode in (FILE, EXECUTABLE)
+
+
+_as_entry = partial(tuple.__new__, Entry)  # twice as quick as `Entry(...)`, and a whole check makes one for most files
 
 
 class Paths(Protocol):
@@ -64,13 +67,10 @@ class Listing:
     def _entries(self, raw: bytes) -> list[Entry]:
         records = decode(raw).split("\0")
         records.pop()
-        return [self._entry(record) for record in records]
-
-    def _entry(self, record: str) -> Entry:
-        oid = record[7 : self._path_at - 3]
-        if oid == self._unhashed:
-            oid = ""
-        return Entry(record[:6], oid, record[self._path_at :])
+        path_at = self._path_at
+        oid = slice(len("100644 "), path_at - len(" 0\t"))
+        unhashed = self._unhashed
+        return [_as_entry((each[:6], each[oid].removeprefix(unhashed), each[path_at:])) for each in records]
 
     def _cuts(self, size: int) -> list[int]:
         """Record boundaries about `size` apart, from the start to the end."""
@@ -101,7 +101,8 @@ class Listing:
         at = self._offset(name)
         if not name or b"\0" in name or not self.raw.startswith(name + b"\0", at + self._path_at):
             return None
-        return self._entry(self.raw[at : at + self._path_at].decode() + path)
+        [entry] = self._entries(self.raw[at : at + self._path_at + len(name) + 1])
+        return entry
 
     def has_folder(self, path: str) -> bool:
         prefix = encode(path) + b"/"

@@ -133,6 +133,7 @@ def look_ahead() -> None:
     with suppress(GuardError, OSError):
         repo = Repo.find()
         if repo:
+            startup.keep_started(".", repo)
             startup.keep_started(repo.root, WorkTree(repo))
 
 
