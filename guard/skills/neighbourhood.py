@@ -67,9 +67,12 @@ class Neighbourhood:
         """For the folder of each SKILL.md that is edited or deleted, what it was in each base."""
         if self._scope.is_whole:
             return {}
-        paths = [join(skill.folder, SKILL_FILE) for skill in self._edited]
-        paths += filter(is_skill_file, self._scope.deleted)
-        files = {folder_of(path): [old for old in self._scope.before(path) if old.is_file] for path in paths}
+        paths = {folder_of(path): path for path in self._scope.deleted if is_skill_file(path)}
+        for skill in self._edited:
+            paths[skill.folder] = join(skill.folder, SKILL_FILE)
+            if not self._scope.touches(paths[skill.folder]):  # a link, whose target is what changed
+                paths[skill.folder] = skill.file.path
+        files = {folder: [old for old in self._scope.before(path) if old.is_file] for folder, path in paths.items()}
         known = self._examiner.summaries([old for olds in files.values() for old in olds])
         return {folder: [known[old] for old in olds] for folder, olds in files.items()}
 
@@ -107,6 +110,6 @@ class Neighbourhood:
         return path in self._changes and not self._changes[path].before
 
     def _listed_before(self, folder: str, now: dict[str, Summary]) -> int:
-        if join(folder, SKILL_FILE) in self._changes or folder not in now:
-            return max((old.listed for old in self._earlier.get(folder, ())), default=0)
+        if folder in self._earlier:
+            return max((old.listed for old in self._earlier[folder]), default=0)
         return now[folder].listed

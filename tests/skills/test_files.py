@@ -132,6 +132,15 @@ def test_deleting_a_named_file_is_noticed_although_its_folder_goes_too(repo):
     assert (finding["rule"], finding["line"], finding["column"]) == ("skill-missing-file", 5, 7)
 
 
+def test_deleting_a_file_of_the_project_is_told_which_skill_runs_it(repo):
+    body = "Run `sh tools/fire.sh`, and read README.md. Write `out/log.txt`.\n"
+    project = dict.fromkeys(("tools/fire.sh", "README.md", "out/log.txt"), "")
+    repo.save({f"{LINK}/SKILL.md": skill_md(body=body), **project})
+    repo.git("rm", "-q", *project)
+    [finding] = repo.findings("--staged")
+    assert finding["message"].startswith("`tools/fire.sh` leaves the project")
+
+
 def test_a_link_that_leaves_the_skill_is_for_strict(repo):
     repo.put({KILN: skill_md(body="[a](../../a.md) [b](refs/../SKILL.md)\n"), "a.md": ""})
     assert (repo.rules(), repo.rules("--strict")) == ([], ["skill-link-leaves"])

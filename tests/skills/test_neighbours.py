@@ -21,6 +21,12 @@ def test_twins_are_told_of_each_other_and_a_change_only_if_it_makes_them(repo):
     assert "skills/glaze" in finding["message"]
 
 
+def test_an_old_clash_does_not_block_an_edit_behind_a_link(repo):
+    repo.save({KILN: Symlink("../../real.md"), "real.md": skill_md(), "skills/oven/SKILL.md": skill_md()})
+    repo.add({"real.md": skill_md(body="Edited.\n")})
+    assert repo.rules("--staged") == ["skill-linked-file"]
+
+
 def test_only_the_change_that_crosses_the_budget_is_told(repo):
     home = ".claude/skills"
     repo.save(long_skills(home, range(8)) | long_skills(home, [20], "disable-model-invocation: true\n"))
@@ -77,6 +83,7 @@ def test_a_repeated_check_loads_no_parser(repo):
 
 def test_a_commit_that_concerns_no_skill_loads_none_of_their_rules(repo):
     repo.save({KILN: skill_md(), "src/a.py": ""})
+    repo.guard("skills", "index")
     repo.add({"src/a.py": "pass\n", "skills/README.md": "# Skills\n"})
     lines = repo.call(sys.executable, "-X", "importtime", "-m", "guard", "hook", "pre-commit").err.splitlines()
     modules = {line.rpartition("|")[2].strip() for line in lines}

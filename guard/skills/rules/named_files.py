@@ -10,7 +10,7 @@ from guard.core.rule import WARNING, Problem, Rule
 from guard.core.text import quoted
 from guard.repo.cache import Cache
 from guard.skills.facts import Skill
-from guard.skills.find import Skills, folder_of
+from guard.skills.find import Skills, base_name, folder_of
 from guard.skills.memo import Memo
 from guard.skills.reading.mentions import Use
 from guard.skills.targets import Targets
@@ -20,9 +20,9 @@ MISSING_FILE = Rule(
     WARNING,
     """A file that the body names, in a command, a span or prose, is missing from the skill.
 
-    Most paths in a skill belong to the user's project. So one is reported only where it is plainly the skill's own:
-    the skill has its top folder, or has it in another letter case, or has it on this disk but not in git, or loses it
-    with this change. Examples, files that the skill is told to write, and files of another skill are left alone.
+    Most paths in a skill belong to the user's project. So one is reported only where the skill plainly needs it:
+    the skill has its top folder, or has it in another letter case, or has it on this disk but not in git, or a change
+    takes it away. Examples, files that the skill is told to write, and files of another skill are left alone.
     """,
 )
 
@@ -36,6 +36,7 @@ class _Fault(NamedTuple):
 
 
 _TAKEN = _Fault("goes with this change, but the skill still names it", "Keep the file, or change the text.")
+_TAKEN_ABOVE = _Fault("leaves the project with this change, but the skill still names it", _TAKEN.hint)
 _OTHER_CASE = _Fault("is in the skill only in another letter case", "Write it as the file is named.")
 _NOT_IN_GIT = _Fault("is on this disk but not in git, so other clones lack it", "Add it, and let git not ignore it.")
 _ABSENT = _Fault("is not in the skill", "Add the file, or mend the path.")
@@ -46,15 +47,18 @@ class NamedFiles:
         self._config = skills.config
         self._snapshot = skills.snapshot
         self._targets = targets
+        self._gone_names = set(map(base_name, targets.gone))
         self._uses = Memo(self._snapshot, Cache(self._snapshot.repo, "uses"), _read_uses, _as_uses)
 
     def missing(self, skills: list[Skill], only_if_taken: bool) -> Iterator[Problem]:
         """Few skills lack a file that could be theirs, so only those are read for how they use its name."""
         suspects = []
         for skill in skills:
-            faults = self._taken(skill)
+            faults = {}
             if skill.facts.named and not only_if_taken:
-                faults = self._lacking(skill) | faults
+                faults = self._lacking(skill)
+            if self._gone_names:
+                faults |= self._taken(skill)
             if faults:
                 suspects.append((skill, faults))
         uses = self._uses.of(skill.file for skill, _ in suspects)
@@ -69,9 +73,15 @@ class NamedFiles:
 
     def _taken(self, skill: Skill) -> dict[str, _Fault]:
         gone = self._targets.gone
-        if not gone:
-            return {}
-        return {name: _TAKEN for name in skill.facts.named if join(skill.folder, name) in gone}
+        faults = {}
+        for name in skill.facts.named:
+            if base_name(name) not in self._gone_names:
+                continue
+            if join(skill.folder, name) in gone:
+                faults[name] = _TAKEN
+            elif "/" in name and any(join(above, name) in gone for above in parents(skill.folder)):
+                faults[name] = _TAKEN_ABOVE
+        return faults
 
     def _lacking(self, skill: Skill) -> dict[str, _Fault]:
         own = self._targets.names_in(skill.folder)
