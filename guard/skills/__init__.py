@@ -1,1 +1,4 @@
-"""Skills: their checks, their drift, and their index."""
+"""Skills: finding them, reading them, and their rules."""
+
+SKILL_FILE = "SKILL.md"
+MAX_SIZE = 4 << 20

@@ -10,10 +10,10 @@ from guard.core.paths import join, parents
 from guard.repo.listing import LINK, SUBMODULE, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
+from guard.skills import MAX_SIZE as MAX_SIZE
+from guard.skills import SKILL_FILE as SKILL_FILE
 
-SKILL_FILE = "SKILL.md"
 LOCK_FILE = "guard.lock"
-MAX_SIZE = 4 << 20
 # The rest of a repository is not part of a skill at its root.
 ROOT_SKILL_PARTS = (SKILL_FILE, "assets", "references", "scripts")
 _CLIENT_FOLDERS = tuple(
