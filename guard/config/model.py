@@ -80,10 +80,6 @@ class Config(NamedTuple):
             return True
         return matches(self.exclude, path) and not self.is_only_named(path)
 
-    def naming(self, paths: Sequence[str]) -> "Config":
-        """The config for a check of these paths, which `exclude` does not keep out."""
-        return self._replace(named=[path for path in paths if self.hides(path) or self.hides(path + "/")])
-
     def is_only_named(self, path: str) -> bool:
         return any(is_within(path, named) for named in self.named)
 

@@ -1,5 +1,6 @@
 """Reading a config file, and refusing one that could be misread."""
 
+import re
 from collections.abc import Sequence
 
 from guard.config.model import CLIENTS, Config, Level
@@ -42,7 +43,7 @@ class _Reader(Values):
         return Config(
             exclude=self.patterns(top["exclude"]),
             levels=self._levels(top["rules"], None) + self._overrides(top["overrides"]),
-            scratch_roots=self.paths(scratch["roots"], "folder"),
+            scratch_roots=[self._scratch_root(item) for item in self.items(scratch["roots"])],
             plan_files=self.patterns(plans["include"]),
             mirrors=[self._mirror(item) for item in self.items(skills["mirrors"])],
             ignore_comments=self._ignore_comments(top["ignore-comments"]),
@@ -56,6 +57,14 @@ class _Reader(Values):
         if node.kind not in (BOOLEAN, NULL):
             self.refuse(node, f"`ignore-comments` is {node.describe()}", "Write `true` or `false`.")
         return node.value is not False
+
+    def _scratch_root(self, node: Node) -> str:
+        """One that is meant as something else would silently guard nothing."""
+        root = self.path(node, "folder")
+        if re.search(r"^[~!]|\[|, ", root):
+            hint = "Give each folder of the repository as an entry of its own, without `~`, `!` or brackets."
+            self.refuse(node, f"{quoted(root)} is not a folder's name", hint)
+        return root
 
     def _catalogs(self, node: Node) -> Sequence[str]:
         if node.kind is NULL:

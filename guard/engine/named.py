@@ -3,8 +3,9 @@
 import os
 from collections import defaultdict
 
+from guard.config.context import Context
 from guard.core.console import warn
-from guard.core.errors import UsageError
+from guard.core.errors import GuardError, UsageError
 from guard.core.findings import Report, merged
 from guard.core.paths import join
 from guard.core.text import some
@@ -12,6 +13,9 @@ from guard.engine.checking import context_for, run_guards
 from guard.engine.options import Options
 from guard.engine.scopes import Place, nested_repository, on_disk
 from guard.repo.git import Repo
+from guard.repo.listing import SUBMODULE
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.skills.find import SKILL_FILE
 
 
 def check_place(place: Place, options: Options) -> Report:
@@ -40,10 +44,32 @@ def _check_inner(outer: Place, folder: str, paths: list[str], options: Options) 
 
 def _check(place: Place, options: Options) -> Report:
     scope = on_disk(place)
+    named = [path for path in scope.named or place.named if path]
+    for path in named:
+        _refuse_absent_submodule(scope.snapshot, path)
     context = context_for(scope, options)
-    context.config = context.config.naming(scope.named or ())
+    context.config = context.config._replace(named=_excluded(context, named))
     report = run_guards(context, options.only)
     scope.snapshot.keep_searches()
     if scope.named and not report.findings and not any(report.checked.values()):
         warn(f"there is nothing that guard checks in {some(scope.named)}")
     return report
+
+
+def _refuse_absent_submodule(snapshot: Snapshot, path: str) -> None:
+    entry = snapshot.get(path)
+    if entry and entry.mode == SUBMODULE:
+        raise GuardError(f"{path} is a submodule that is not checked out; run `git submodule update --init`")
+
+
+def _excluded(context: Context, named: list[str]) -> list[str]:
+    if not context.config.exclude:
+        return []
+    return [path for path in named if _would_be_skipped(context, path)]
+
+
+def _would_be_skipped(context: Context, path: str) -> bool:
+    """Whether the config hides the skill that a folder is, or else every file of the path."""
+    skill_file = context.snapshot.get(join(path, SKILL_FILE))
+    entries = [skill_file] if skill_file else context.snapshot.under(path)
+    return all(context.config.hides(entry.path) for entry in entries)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from guard.config.model import NAME
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
-from guard.core.paths import parents
+from guard.core.paths import join, parents
 from guard.repo.git import Repo
 from guard.repo.history.commits import History
 from guard.repo.scope import Scope
@@ -45,8 +45,7 @@ def on_disk(place: Place, as_edit: bool = False) -> Scope:
         return Scope(Folder(place.root, tops or [""]), place.named or None)
     tree = _tree_around(place.repo, {_neighbourhood(place.root, path, as_edit) for path in place.named})
     named = [_as_git_spells_it(tree, path) for path in place.named]
-    # Passing an ignored path that was asked for by name would be a pass without a check.
-    ignored = [path for path in named if not _is_listed(tree, path)]
+    ignored = _ignored(tree, named)
     if ignored:
         tree = WorkTree(place.repo, forced=ignored)
     if as_edit:
@@ -62,13 +61,34 @@ def _tree_around(repo: Repo, near: set[str]) -> WorkTree:
 
 def _neighbourhood(root: str, path: str, as_edit: bool) -> str:
     """What a check of this path is likely to read: a skill's whole folder, and the names of its neighbours."""
+    skill = _skill_around(root, path)
+    if not skill:
+        return path
+    if as_edit:
+        return skill
+    return folder_of(skill)
+
+
+def _skill_around(root: str, path: str) -> str | None:
     for folder in (path, *parents(path)):
-        if not folder or not os.path.lexists(os.path.join(root, folder, SKILL_FILE)):
-            continue
-        if as_edit:
+        if folder and os.path.lexists(os.path.join(root, folder, SKILL_FILE)):
             return folder
-        return folder_of(folder)
-    return path
+    return None
+
+
+def _ignored(tree: WorkTree, named: list[str]) -> list[str]:
+    """What git leaves out of these paths, their skills and their links. To pass it would be a pass without a check."""
+    if not named:
+        return []
+    wanted = set(named) - {""}
+    links = [link for link in tree.links if not wanted.isdisjoint((link.path, *parents(link.path)))]
+    targets = filter(None, (tree.resolve(link.path) for link in links))
+    ignored = [path for path in named if not _is_listed(tree, path)]
+    for path in (*named, *targets):
+        skill = _skill_around(tree.root, path)
+        if skill and not tree.get(join(skill, SKILL_FILE)):
+            ignored.append(skill)
+    return ignored
 
 
 def _is_listed(tree: WorkTree, path: str) -> bool:

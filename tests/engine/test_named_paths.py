@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import KILN, PLAN, job, plan_yaml, skill_files, skill_md
+from support import KILN, PLAN, Symlink, job, plan_yaml, skill_files, skill_md
 
 from guard.engine import scopes
 from guard.repo.git import Repo
@@ -68,3 +68,27 @@ def test_a_path_typed_in_another_letter_case_is_found_where_the_disk_ignores_cas
     monkeypatch.setattr("os.environ", repo.env)
     opened = Repo.find(str(repo.root))
     assert scopes.on_disk(scopes.Place(opened, opened.root, [typed])).named == [listed]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "named"),
+    [("vendor/", [".", "vendor/kiln"]), ("vendor/*", ["vendor"]), ("**/kiln/SKILL.md", ["vendor/kiln"])],
+    ids=["beside the root", "by its children", "by its skill file"],
+)
+def test_a_named_folder_is_checked_however_it_is_excluded(repo, pattern, named):
+    repo.save({"vendor/kiln/SKILL.md": "broken", "vendor/kiln/notes.txt": "", ".guard.yaml": f"exclude: ['{pattern}']"})
+    assert repo.rules(*named) == ["skill-frontmatter"]
+
+
+@pytest.mark.parametrize("named", [KILN, "skills/kiln", "linked"])
+def test_an_ignored_skill_is_checked_with_all_its_files(repo, named):
+    repo.save({".gitignore": "skills/\n", "skills/kiln/kept.md": "", "linked/kiln": Symlink("../skills/kiln")})
+    repo.put({KILN: skill_md(body="[a](cones.md) [b](gone.md)\n"), "skills/kiln/cones.md": ""})
+    [finding] = repo.findings(named)
+    assert "gone.md" in finding["message"]
+
+
+def test_a_submodule_that_is_not_checked_out_is_no_pass(repo):
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.save()},lib")
+    (repo.root / "lib").mkdir()
+    assert "not checked out" in repo.guard("check", "lib", code=3).err

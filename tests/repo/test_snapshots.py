@@ -136,3 +136,14 @@ def test_the_working_tree_is_judged_as_git_would_store_it(repo):
     repo.put({".gitattributes": "*.md filter=headless\n", KILN: skill_md()})
     assert repo.rules() == ["skill-frontmatter"]
     assert repo.git("count-objects").startswith("0 objects")
+
+
+def test_what_is_staged_during_a_search_is_not_kept_as_part_of_the_commit(repo, opened):
+    repo.save({"a.txt": "a"})
+    index = Index(opened())
+    assert index.changes == {}
+    repo.add({"link": Symlink("a.txt")})
+    assert len(index.links) == 1
+    index.keep_searches()
+    repo.git("rm", "-qf", "link")
+    assert Index(opened()).links == []

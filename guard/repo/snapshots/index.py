@@ -1,5 +1,6 @@
 """Git's index as a snapshot: a commit, and what is staged on top of it."""
 
+import os
 from functools import cached_property
 
 from guard.repo.changes import RAW_DIFF, Change, Changes, by_path, undone
@@ -22,6 +23,7 @@ class Index(Snapshot):
     def __init__(self, repo: Repo, commit: str | None = None) -> None:
         super().__init__(repo)
         self._base = commit or repo.head or repo.empty_tree
+        self._stamp = self._file_stamp()
         self._diff = compare(repo, self._base)
         self._trees = Trees(repo, self._base, self._list_base)
         self._searches = self._trees.searches
@@ -32,7 +34,16 @@ class Index(Snapshot):
         return Patched(self._trees, patch, self.oid_length)
 
     def keep_searches(self) -> None:
-        self._searches.keep()
+        if self._file_stamp() == self._stamp:  # or else what was staged meanwhile could be kept as part of the commit
+            self._searches.keep()
+
+    def _file_stamp(self) -> tuple[int, int] | None:
+        path = self.repo.env.get("GIT_INDEX_FILE") or os.path.join(self.repo.git_dir, "index")
+        try:
+            stat = os.stat(os.path.join(self.repo.root, path))
+        except OSError:
+            return None
+        return stat.st_ino, stat.st_mtime_ns
 
     @cached_property
     def changes(self) -> Changes:

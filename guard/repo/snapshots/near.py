@@ -52,7 +52,9 @@ class NearTree(WorkTree):
 
     def is_folder(self, path: str) -> bool:
         is_listed = super().is_folder(path)
-        if self._is_near(path) or is_listed == os.path.isdir(os.path.join(self.root, path)):
+        folder = os.path.join(self.root, path)
+        is_on_disk = os.path.isdir(folder) and not os.path.islink(folder)
+        if self._is_near(path) or is_listed == is_on_disk:
             return is_listed
         return self._whole.is_folder(path)
 
