@@ -15,8 +15,8 @@ from guard.plans.running.calls.commands import Adapter, Commands
 from guard.plans.running.calls.keepers import Keepers
 from guard.plans.running.evidence_files import digest, missing_evidence, stamp
 from guard.plans.running.folder import make_run_folder
-from guard.plans.running.ledger import RUNNING, Ledger
-from guard.plans.running.record import OBSERVED, Entry, Record, Row, definition_of
+from guard.plans.running.ledger import Ledger
+from guard.plans.running.record import OBSERVED, Entry, Record, Row, Underway, definition_of
 from guard.plans.running.request import Requests
 from guard.plans.running.site import Site
 from guard.plans.running.watch import Step, Visit, Watch
@@ -117,16 +117,8 @@ class Attempt:
         self._means.ledger.update(self._running_row(), at_once=True)
 
     def _running_row(self) -> Row:
-        """With all that a later run needs to salvage the work."""
-        return {
-            "id": self._task.id,
-            "status": RUNNING,
-            "reservedTokens": self._task.bound,
-            "log": self._record.log,
-            "earlierPatches": self._record.earlier_patches,
-            "isolated": self._task.is_isolated,
-            "firstTree": self._visit.first_tree,
-        }
+        underway = Underway(self._task.bound, self._stem, self._visit.first_tree, self._task.is_isolated)
+        return underway.to_row(self._result.id, self._record)
 
     async def _work(self) -> None:
         before = stamp(self._evidence)

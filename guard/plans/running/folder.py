@@ -33,7 +33,7 @@ class RunFolder:
         self.tag = hashlib.sha256(os.fsencode(self.file(self.path))).hexdigest()[:8]
         # In git's own directory, the record of uncommitted work outlives a worker's `git clean -x`.
         self.state = self.file(f"{self.path}/_state")
-        if repo:
+        if repo and os.access(repo.git_dir, os.W_OK):  # an agent's sandbox may not let us write there
             self.state = os.path.join(repo.git_dir, "guard", "runs", posixpath.basename(self.path))
         self._plan = plan
 
@@ -96,7 +96,7 @@ def make_run_folder(root: str, path: str) -> None:
         os.makedirs(os.path.join(root, folder), 0o700, exist_ok=True)
     ignore_file = os.path.join(root, path, ".gitignore")
     if not os.path.lexists(ignore_file):
-        write_atomically(ignore_file, b"*\n")
+        write_atomically(ignore_file, b"# Written by `guard plan run`, since scratch is never committed.\n*\n")
 
 
 def _lock(descriptor: int) -> bool:

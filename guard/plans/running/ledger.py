@@ -14,10 +14,8 @@ from typing import Any, NamedTuple
 
 from guard.plans.results import RunReport
 from guard.plans.running.folder import RunFolder
-from guard.plans.running.record import Entry, Row, field_of
+from guard.plans.running.record import RUNNING, Entry, Row, field_of
 
-RUNNING = "running"  # the state of a run, or the status of a task
-PENDING = "pending"
 INTERRUPTED = "interrupted"
 FINISHED = "finished"
 
@@ -42,11 +40,11 @@ class Stored(NamedTuple):
         if not isinstance(document, dict) or not isinstance(document.get("results"), list):
             raise ValueError("it has no list of results")
         head = {key: value for key, value in document.items() if key != "results"}
-        if head.get("version", 1) != 1:
+        if field_of(head, "version", 1) != 1:
             raise ValueError("a later release of guard wrote it")
         rows = {Entry.from_row(row).result.id: row for row in (*document["results"], *_journal_rows(file))}
         stored = cls(head, rows)
-        stored.report()
+        stored.report()  # so that a damaged count is found now
         return stored
 
     def report(self) -> RunReport:

@@ -19,9 +19,8 @@ def what_else_changed(site: Site, entries: list[Entry], unclaimed: Iterable[str]
     undone = list(_with_undone_edits(site, entries))
     if undone:
         yield f"The edits of {some(undone)} have been undone since they were accepted."
-    repo = site.store.repo
-    if repo.commit("HEAD") != repo.head:
-        yield "HEAD moved during the run. guard makes no commit, so see `git reflog` for who did."
+    if site.store.users_state() != site.users_first_state:
+        yield "Something was staged or committed during the run, and not by guard. See `git status` and `git reflog`."
 
 
 def _with_changed_evidence(site: Site, entries: list[Entry]) -> Iterator[str]:

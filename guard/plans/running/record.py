@@ -5,12 +5,16 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from guard.core.text import quoted
 from guard.plans.model import Task
-from guard.plans.results import Result
+from guard.plans.results import ACCEPTED, FAILED, REJECTED, SKIPPED, Result
 
 OBSERVED = "observed"
 CLAIMED = "claimed"
 NONE = "none"
+RUNNING = "running"  # the status of a task that has not ended, or the state of such a run
+PENDING = "pending"
+_STATUSES = (ACCEPTED, REJECTED, FAILED, SKIPPED, RUNNING, PENDING)
 
 Row = dict[str, Any]
 Value = TypeVar("Value")
@@ -67,6 +71,8 @@ class Entry(NamedTuple):
             basis=field_of(row, "usageBasis", "") or None,
             result=row.get("result"),
         )
+        if result.status not in _STATUSES:
+            raise ValueError(f"{quoted(result.status)} is no status of a task")
         proof: Row = field_of(row, "proof", {})
         record = Record(
             edits=_texts(row, "edits"),
@@ -83,6 +89,35 @@ class Entry(NamedTuple):
             is_kept=field_of(row, "kept", False),
         )
         return cls(result, record)
+
+
+class Underway(NamedTuple):
+    """What the row of a running task holds, so that a later run can salvage its work."""
+
+    bound: int
+    stem: str  # of the paths of its log and its patch
+    first_tree: str
+    is_isolated: bool
+
+    def to_row(self, task_id: str, record: Record) -> Row:
+        return {
+            "id": task_id,
+            "status": RUNNING,
+            "reservedTokens": self.bound,
+            "log": self.stem + ".log",
+            "earlierPatches": record.earlier_patches,
+            "isolated": self.is_isolated,
+            "firstTree": self.first_tree,
+        }
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Underway":
+        return cls(
+            bound=field_of(row, "reservedTokens", 0),
+            stem=field_of(row, "log", "").removesuffix(".log"),
+            first_tree=field_of(row, "firstTree", ""),
+            is_isolated=field_of(row, "isolated", False),
+        )
 
 
 def field_of(row: object, key: str, default: Value) -> Value:

@@ -9,29 +9,11 @@ from guard.core.errors import GuardError, RefusedError, reason
 from guard.core.files import unused_name, write_atomically
 from guard.plans.results import SKIPPED, Result, failure
 from guard.plans.running.isolation import bring_back_scratch, land, set_aside
-from guard.plans.running.ledger import INTERRUPTED, PENDING, RUNNING, Ledger, Stored, journal_of
-from guard.plans.running.record import Entry, Record, Row, field_of
+from guard.plans.running.ledger import INTERRUPTED, Ledger, Stored, journal_of
+from guard.plans.running.record import PENDING, RUNNING, Entry, Record, Row, Underway, field_of
 from guard.plans.running.site import Site
 
 _KILLED = "the run was killed"
-
-
-class Underway(NamedTuple):
-    """What the row of a running task holds, so that a later run can finish it."""
-
-    bound: int
-    stem: str  # of the paths of its log and patch
-    first_tree: str
-    is_isolated: bool
-
-    @classmethod
-    def of(cls, row: Row) -> "Underway":
-        return cls(
-            bound=field_of(row, "reservedTokens", 0),
-            stem=field_of(row, "log", "").removesuffix(".log"),
-            first_tree=field_of(row, "firstTree", ""),
-            is_isolated=field_of(row, "isolated", False),
-        )
 
 
 def close_earlier(site: Site, resume: bool) -> Stored | None:
@@ -72,7 +54,7 @@ def _finish(site: Site, stored: Stored) -> None:
         elif result.status == RUNNING and "landing" in row:
             stored.rows[task_id] = _finish_landing(site, row["landing"]).to_row()
         elif result.status == RUNNING:
-            stored.rows[task_id] = _salvage(site, task_id, Underway.of(row), record).to_row()
+            stored.rows[task_id] = _salvage(site, task_id, Underway.from_row(row), record).to_row()
     Ledger(site.folder, stored.head, stored.rows, stored.report()).save(INTERRUPTED)
 
 

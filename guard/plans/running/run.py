@@ -13,11 +13,11 @@ from guard.plans.running.attempt import Attempt, Means, Workers
 from guard.plans.running.calls.keepers import Keepers, most_at_once
 from guard.plans.running.evidence_files import stamp
 from guard.plans.running.folder import RunFolder
-from guard.plans.running.ledger import FINISHED, INTERRUPTED, PENDING, RUNNING, Ledger, Stored
+from guard.plans.running.ledger import FINISHED, INTERRUPTED, Ledger, Stored
 from guard.plans.running.notes import what_else_changed
 from guard.plans.running.outcome import Outcome
 from guard.plans.running.project import Project
-from guard.plans.running.record import Entry, Row
+from guard.plans.running.record import PENDING, RUNNING, Entry, Row
 from guard.plans.running.request import Requests
 from guard.plans.running.resume import Inheritance
 from guard.plans.running.site import Site

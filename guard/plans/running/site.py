@@ -23,6 +23,7 @@ class Site:
         self.worktrees = Worktrees(self.store, folder.worktrees, folder.tag)
         self.shared = Tracker(self.store, project.root, "_shared", project.config.scratch_root)
         self.shared.start_from_users_index()
+        self.users_first_state = self.store.users_state()
 
     def save_patch(self, path: str, before: str, after: str, edits: list[str]) -> str | None:
         """The path again, if there are edits."""

@@ -25,10 +25,10 @@ from guard.plans.running import gates
 from guard.plans.running.calls.commands import Checked, Commands
 from guard.plans.running.calls.keepers import Keepers
 from guard.plans.running.evidence_files import missing_evidence
-from guard.plans.running.ledger import PENDING, RUNNING, Stored
+from guard.plans.running.ledger import Stored
 from guard.plans.running.outcome import Outcome
 from guard.plans.running.project import Project
-from guard.plans.running.record import OBSERVED, Entry, Record
+from guard.plans.running.record import OBSERVED, PENDING, RUNNING, Entry, Record
 from guard.plans.running.resume import change_since
 from guard.plans.running.rights import Rights
 from guard.repo.history.commits import History
@@ -108,7 +108,7 @@ def _run_checks(project: Project, timeout: float) -> dict[str, Checked]:
     found = {}
 
     async def work() -> None:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             for task in project.plan.tasks:
                 checks = gates.checks_of(task)
                 if checks and not keepers.is_stopping:

@@ -72,6 +72,10 @@ def _still_changed(spans: dict[str, _Span]) -> list[str]:
     return sorted(path for path, span in spans.items() if span.before != span.after)
 
 
+def _without(step: Step, visits: list[Visit]) -> list[Visit]:
+    return [visit for visit in visits if visit.step is not step]
+
+
 class Watch:
     def __init__(self, tracker: Tracker, rights: Rights) -> None:
         self.tracker = tracker
@@ -106,28 +110,29 @@ class Watch:
 
     def _suspects(self) -> list[Visit]:
         """A task in a worktree can reach this tree too, but one that runs here is the likelier."""
-        here = [visit for visit in self._visits if visit.step is not Step.AWAY]
-        return here or self._visits
+        return _without(Step.AWAY, self._visits) or self._visits
 
     def _assign(self, change: Change) -> None:
         suspects = self._suspects()
         entitled = [visit for visit in suspects if self._may_edit(visit, change.path)]
-        blamed = entitled or suspects
+        authors = entitled or suspects
+        if entitled:  # only what an isolated task does in its worktree counts as its work
+            authors = _without(Step.AWAY, authors)
         if self._could_be_output(change):
-            is_known = change.path in self.unclaimed and any(visit.step is Step.CHECKS for visit in suspects)
-            if is_known and not entitled:
-                return
-            blamed = [visit for visit in blamed if visit.step is not Step.CHECKS]
-        if entitled:
-            blamed = [
-                visit for visit in blamed if visit.step is not Step.AWAY
-            ]  # its own edits are those in its worktree
-        if not blamed:
+            authors = _without(Step.CHECKS, authors)
+            if not entitled and self._is_known_output(change.path):
+                authors = []
+        if not authors:
             self.unclaimed.add(change.path)
             return
         self._edited.add(change.path)
-        for visit in blamed:
+        for visit in authors:
             visit.note(change, entitled or suspects, is_stray=not entitled)
+
+    def _is_known_output(self, path: str) -> bool:
+        """Whether a check is running, and one has written this before."""
+        is_checking = any(visit.step is Step.CHECKS for visit in self._visits)
+        return is_checking and path in self.unclaimed
 
     def _may_edit(self, visit: Visit, path: str) -> bool:
         return visit.step is not Step.REVIEW and self._rights.allow(visit.task, path)

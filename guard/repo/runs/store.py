@@ -1,6 +1,7 @@
 """A private place for git's objects, so that a run can record files without adding them to the repository."""
 
 import copy
+import hashlib
 import os
 from collections.abc import Collection, Mapping
 
@@ -55,6 +56,11 @@ class Store:
             "GIT_OBJECT_DIRECTORY": self._objects,
         }
         return git
+
+    def users_state(self) -> bytes:
+        """A digest of the user's index and HEAD."""
+        staged = self.repo.run("ls-files", "-sz")
+        return hashlib.sha256(staged + encode(self.repo.commit("HEAD") or "")).digest()
 
     def changes(self, before: str, after: str) -> list[Change]:
         """Between two trees."""

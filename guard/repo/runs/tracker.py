@@ -67,6 +67,8 @@ class Tracker:
         return changes
 
     def _record(self) -> str:
+        if not os.path.isdir(self.root):
+            raise GuardError(f"{self.root} has been removed")
         for _ in range(_TRIES - 1):
             with suppress(GuardError):
                 return self._add_all()

@@ -51,7 +51,7 @@ def test_an_edit_is_seen_where_git_was_told_to_look_away(runs, repo, hide):
 def test_a_commit_hides_no_edit_and_takes_no_scratch(runs, repo):
     runs.plan(runs.task("glaze", "echo two > docs/c.txt; git add -A; git commit -qm mine", owns=["src/"]))
     report = runs.run()
-    assert report["glaze"]["edits"] == ["docs/c.txt"] and "HEAD moved" in report["notes"][0]
+    assert report["glaze"]["edits"] == ["docs/c.txt"] and "staged or committed" in report["notes"][0]
     assert "frugal-fable" not in repo.git("ls-files")
 
 
@@ -80,7 +80,7 @@ def test_the_users_work_is_not_blamed_and_git_is_left_alone(runs, repo):
     before = runs.git_state()
     report = runs.run()
     assert (report["here"]["edits"], report["there"]["edits"]) == (["src/a.txt"], ["src/b.txt"])
-    assert runs.git_state() == before
+    assert runs.git_state() == before and report["notes"] == []
     assert repo.read("docs/c.txt") == "unstaged\n" and not (runs.out / "hook").exists()
 
 

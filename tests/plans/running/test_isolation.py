@@ -112,6 +112,12 @@ def test_a_workers_git_does_not_reach_the_users_index_or_branch(runs, repo):
     assert (repo.git("rev-parse", "HEAD"), repo.git("diff", "--cached")) == (head, "")
 
 
+def test_a_worker_that_removes_its_worktree_fails_alone(runs):
+    runs.plan(runs.task("rash", 'rm -rf "$PWD"', isolated=True), runs.task("next", isolated=True))
+    report = runs.run()
+    assert report["statuses"] == ["failed", "accepted"] and "has been removed" in report["rash"]["reason"]
+
+
 def test_before_the_first_commit(runs, repo):
     repo.git("update-ref", "-d", "HEAD")
     assert runs.one("echo two > src/a.txt; git add -A", isolated=True)["status"] == "accepted"

@@ -92,7 +92,8 @@ def test_a_ledger_of_the_first_release_is_charged_and_proves_nothing(runs, repo)
 DAMAGED = {
     "cut short": '{"results": [',
     "a row of the wrong type": '{"results": [7]}',
-    "a count as text": '{"results": [{"id": "glaze", "usage": "7"}]}',
+    "a count as text": '{"results": [{"id": "glaze", "status": "failed", "usage": "7"}]}',
+    "an unknown status": '{"results": [{"id": "glaze", "status": "Accepted"}]}',
     "from a later release": '{"version": 2, "results": []}',
     "another plan's": '{"plan": "other.plan.yaml", "results": [{"id": "other", "status": "skipped"}]}',
 }
