@@ -14,7 +14,7 @@ from guard.plugins.layout import check_layout, skill_files
 from guard.plugins.manifests import check_plugin, json_paths
 from guard.plugins.marketplaces import check_marketplace
 from guard.plugins.model import Plugin
-from guard.plugins.prompts import Prompt, own_prompts, plugin_prompts
+from guard.plugins.prompts import Place, Prompt, own_places, plugin_places, prompts_at
 from guard.plugins.tree import Tree
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills.find import MAX_SIZE, gone_paths, is_skill_file
@@ -27,12 +27,11 @@ def check(context: Context) -> Checked:
     problems = _answered_for(context, list(survey.problems()))
     if wants_new_versions(context):
         problems += _kept_versions(context)
-    prompts = set(filter(survey.has_prompt, own_prompts(survey.tree, survey.paths)))
+    by_place = survey.prompts()
+    prompts = set().union(*by_place.values())
     checked = set()
     for plugin in survey.plugins:
-        its_prompts = set(filter(survey.has_prompt, plugin_prompts(survey.tree, plugin)))
-        prompts |= its_prompts
-        if its_prompts or survey.has_json_of(plugin):
+        if survey.has_json_of(plugin) or any(by_place[place] for place in plugin_places(plugin)):
             checked.add((plugin.folder, plugin.name))
     problems += _check_prompts(context.snapshot, prompts)
     has_marketplace = any(survey.has(marketplace.file.path) for marketplace in survey.marketplaces)
@@ -90,7 +89,12 @@ class _Survey:
     def has_json_of(self, plugin: Plugin) -> bool:
         return not self.config.hides(plugin.folder + "/") and any(map(self.has, json_paths(self.tree, plugin)))
 
-    def has_prompt(self, prompt: Prompt) -> bool:
+    def prompts(self) -> dict[Place, set[Prompt]]:
+        """The agents and commands in scope. Many entries of a marketplace may share one place."""
+        places = set(own_places(self.tree, self.paths)).union(*map(plugin_places, self.plugins))
+        return {place: set(filter(self._has_prompt, prompts_at(self.tree, place))) for place in places}
+
+    def _has_prompt(self, prompt: Prompt) -> bool:
         """Its file is in scope, or a link on the way to it."""
         if self.config.hides(prompt.path) or self.config.hides(prompt.file.path):
             return False

@@ -10,9 +10,10 @@ from guard.skills.find import is_skill_file
 
 CLAUDE_FOLDER = ".claude-plugin"
 CODEX_FOLDER = ".codex-plugin"
+OWN_FOLDER = ".claude"
 OWN_AGENTS = ".claude/agents"
 OWN_COMMANDS = ".claude/commands"
-_MARKS = (CLAUDE_FOLDER, CODEX_FOLDER, OWN_AGENTS, OWN_COMMANDS)
+_MARKS = (CLAUDE_FOLDER, CODEX_FOLDER, OWN_AGENTS, OWN_COMMANDS, OWN_FOLDER + "\0")
 
 
 def around(paths: Iterable[str]) -> set[str]:
@@ -50,7 +51,7 @@ def with_links(snapshot: Snapshot, paths: list[str]) -> list[str]:
 
 def _is_claimed(snapshot: Snapshot, paths: list[str]) -> bool:
     for path in map(snapshot.in_context, paths):
-        if OWN_AGENTS in path or OWN_COMMANDS in path:
+        if OWN_AGENTS in path or OWN_COMMANDS in path or path.endswith(OWN_FOLDER):
             return True
     return may_be_in_plugin(snapshot, paths)
 

@@ -139,6 +139,7 @@ FAULTY = {
         "a listed one": plugin(agents=["./a.md"]) | {"a.md": agent(EXAMPLES)},
         "through a linked folder": {".claude/agents": Symlink("../team"), "team/a.md": agent(EXAMPLES)},
         "below a comment": {AGENT: "<!-- ours -->\n" + agent()},
+        "through a linked .claude": {".claude": Symlink("ours"), "ours/agents/a.md": agent(EXAMPLES)},
         "a list that is left open": {AGENT: agent(more="tools: [Read\n")},
         "never closed": {AGENT: "---\nname: a\n"},
     },
