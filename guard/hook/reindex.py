@@ -1,4 +1,4 @@
-"""The hooks that follow a checkout, merge or rebase. They never fail."""
+"""The hooks that follow a checkout, merge, rebase or commit. They never fail."""
 
 import os
 
@@ -12,13 +12,13 @@ from guard.setup import notice
 from guard.skills.find import Skills
 
 
-def reindex() -> int:
+def reindex(hook: str = "") -> int:
     if os.environ.get("_PRE_COMMIT_SKIP_POST_CHECKOUT"):  # the checkout by which a runner hides unstaged edits
         return 0
     try:
         repo = Repo.require("a hook")
         _watch_hooks(repo)
-        _update_index(repo)
+        _update_index(repo, hook)
     except Exception as error:
         warn(f"the skill index was not updated: {reason(error)}")
     return 0
@@ -32,8 +32,8 @@ def _watch_hooks(repo: Repo) -> None:
     notice.warn_if_hooks_gone(repo)
 
 
-def _update_index(repo: Repo) -> None:
-    staged = Staged(repo, since=_moved_from(repo))
+def _update_index(repo: Repo, hook: str) -> None:
+    staged = Staged(repo, since=_moved_from(repo, hook))
     loader = config_loader()
     skills = Skills(staged.snapshot, loader.load(staged.snapshot))
     looks_at_all = not staged.since
@@ -44,12 +44,12 @@ def _update_index(repo: Repo) -> None:
         refresh(repo, loader, staged.snapshot, folders, and_known=looks_at_all)
 
 
-def _moved_from(repo: Repo) -> str | None:
+def _moved_from(repo: Repo, hook: str) -> str | None:
     """A runner hides unstaged edits while its hooks run, so under one only what git has just changed is reindexed."""
     if os.environ.get("PRE_COMMIT_CHECKOUT_TYPE") == "1":
         return repo.commit(os.environ.get("PRE_COMMIT_FROM_REF", ""))
     if os.environ.get("PRE_COMMIT_IS_SQUASH_MERGE"):
         return repo.commit("ORIG_HEAD")
-    if os.environ.get("PRE_COMMIT_REWRITE_COMMAND") == "amend":
+    if hook == "post-commit" or os.environ.get("PRE_COMMIT_REWRITE_COMMAND") == "amend":
         return repo.commit("HEAD@{1}")
     return None
