@@ -6,7 +6,8 @@ from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
 from guard.core.text import quoted
 from guard.hook.arguments import OPTIONS, Arguments
 
-_NAMES = (*CHECK_HOOKS, *REINDEX_HOOKS, "runner", "edit")
+_REINDEXING = (*REINDEX_HOOKS, "post-commit")  # the last only where a runner hides unstaged edits from the commit hook
+_NAMES = (*CHECK_HOOKS, *_REINDEXING, "runner", "edit")
 _USAGE = f"Usage: guard hook {'|'.join(_NAMES)} {OPTIONS} [ARGS]..."
 
 
@@ -27,10 +28,10 @@ def main(argv: list[str]) -> int:
         return edit()
     if name not in _NAMES:
         raise UsageError(f"there is no hook {quoted(name)}. {_USAGE}")
-    if name in REINDEX_HOOKS:
+    if name in _REINDEXING:
         from guard.hook.reindex import reindex
 
-        return reindex()
+        return reindex(name)
     from guard.hook.checks import run
 
     return run(name, Arguments(words))

@@ -39,7 +39,9 @@ class Answer(NamedTuple):
 class Call:
     """A git process that runs while Python does something else. Only a `piped` one takes input."""
 
-    def __init__(self, args: tuple[str, ...], cwd: str, env: dict[str, str], piped: bool = False) -> None:
+    def __init__(
+        self, args: tuple[str, ...], cwd: str, env: dict[str, str], piped: bool = False, stderr: int = subprocess.PIPE
+    ) -> None:
         self.name = args[0]
         self._spool = None
         stdin = subprocess.PIPE
@@ -48,9 +50,7 @@ class Call:
             stdin = subprocess.DEVNULL
         stdout = self._spool or subprocess.PIPE
         try:
-            self.process = subprocess.Popen(
-                ("git", *args), cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE
-            )
+            self.process = subprocess.Popen(("git", *args), cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
         except FileNotFoundError:
             raise GuardError("git is not on PATH, so nothing was checked") from None
 
@@ -60,7 +60,7 @@ class Call:
             with open(self._spool, "rb", buffering=0) as spool:
                 spool.seek(0)
                 out = spool.read()
-        return Answer(self.process.returncode, out, decode(err).strip())
+        return Answer(self.process.returncode, out, decode(err or b"").strip())
 
     def ask(self, question: bytes, fields: int) -> list[bytes]:
         """The answer of a process that goes on, in so many fields that end with NUL. Fewer if the process has ended."""
@@ -170,7 +170,9 @@ class Repo:
             return False
         if not self._ignore_checker:
             env = {**self.env, "GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses that setting
-            self._ignore_checker = Call(("check-ignore", "--stdin", "-zvn", "--no-index"), self.root, env, piped=True)
+            args = ("check-ignore", "--stdin", "-zvn", "--no-index")
+            # Nobody reads its warnings, which would fill a pipe and stop it.
+            self._ignore_checker = Call(args, self.root, env, piped=True, stderr=subprocess.DEVNULL)
         fields = self._ignore_checker.ask(encode(f"./{path}\0"), fields=4)
         if len(fields) < 4:
             self._ignore_checker = None

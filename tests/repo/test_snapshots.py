@@ -147,3 +147,10 @@ def test_what_is_staged_during_a_search_is_not_kept_as_part_of_the_commit(repo, 
     index.keep_searches()
     repo.git("rm", "-qf", "link")
     assert Index(opened()).links == []
+
+
+def test_git_is_asked_about_any_number_of_paths_whatever_it_warns_of(repo, opened):
+    repo.put({".gitignore": "build/\n!kept\n", "link": Symlink("build")})
+    asked = opened()
+    paths = ["build/a", "kept", "a/" * 3000, "link/beyond", "build/b"]
+    assert [asked.ignored(path) for path in paths] == [True, False, False, False, True]
