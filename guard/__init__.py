@@ -1,3 +1,3 @@
 """Git hooks for teams who work with coding agents."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -39,13 +39,15 @@ def test_the_rule_reference_is_current(folder):
     assert folder.guard("explain", "--markdown").out == (PROJECT / "docs/rules.md").read_text(encoding="utf-8")
 
 
-def test_links_between_pages():
-    for page in PAGES:
-        for target, anchor in re.findall(
-            r"\]\(([^)#]*)#?([^)]*)\)", re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
-        ):
-            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text("utf-8"))
-            assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings], (page, anchor)
+@pytest.mark.parametrize("page", [*PAGES, PROJECT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_between_pages(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        linked = page.parent / (target or page.name)
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_ci_runs_the_readmes_test_command():
