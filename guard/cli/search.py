@@ -81,7 +81,11 @@ def fetch(
 def use(library: Library, skill: str, as_json: bool) -> None:
     """Record that a skill was of use."""
     name = library.use(skill)
-    if as_json:
+    if name is None:
+        warn("git's directory is read-only here, so this use is not recorded")
+        if as_json:
+            write_json({"skill_id": skill, "event": None})
+    elif as_json:
         write_json({"skill_id": name, "event": "USED"})
     else:
         say(f"Recorded a use of {name}.")
@@ -108,7 +112,11 @@ def stats(library: Library, as_json: bool) -> None:
 
 @click.command()
 @click.option(
-    "--min-searches", type=click.IntRange(0), default=MIN_SEARCHES, metavar="N", help="The fewest suggestions [5]."
+    "--min-searches",
+    type=click.IntRange(0),
+    default=MIN_SEARCHES,
+    metavar="N",
+    help=f"The fewest suggestions [{MIN_SEARCHES}].",
 )
 @json_option
 @with_library

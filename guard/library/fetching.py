@@ -5,26 +5,19 @@ import os
 from guard.core.errors import RefusedError
 from guard.core.text import nearest, quoted, some, well_formed
 from guard.library.errors import StaleError, UnknownSkillError
-from guard.library.index import terms
 from guard.library.index.disk import read_skill, revision_of
 from guard.library.index.home import Home
-from guard.library.index.indexer import Indexer
-from guard.library.index.rows import Row
 from guard.library.index.store import Store
+from guard.library.query import parse
 from guard.library.records import Fetched, as_path
-from guard.library.states import ACTIVE, ARCHIVED, INDEXED, REGISTERED
-from guard.library.usage import Revision
-from guard.skills.find import SKILL_FILE
+from guard.library.rows import ACTIVE, ARCHIVED, INDEXED, REGISTERED, Row
+from guard.skills import SKILL_FILE
 
 _SHORTEST_REVISION = 4
 
 
-def copies_of(indexer: Indexer, name: str) -> list[Row]:
+def copies_of(home: Home, store: Store, name: str) -> list[Row]:
     """The skill that an id or a folder's path names, with its identical copies."""
-    return indexer.read(lambda store: _look_up(indexer.home, store, name))
-
-
-def _look_up(home: Home, store: Store, name: str) -> list[Row]:
     namesakes = store.named(well_formed(name))
     if len({row.identity for row in namesakes}) == 1:
         return namesakes
@@ -55,25 +48,22 @@ def _at_path(home: Home, store: Store, path: str) -> Row | None:
     return None
 
 
-def fetch(indexer: Indexer, name: str, revision: str | None, include_archived: bool, context: str) -> Fetched:
-    copies = copies_of(indexer, name)
-    _refuse_unwanted(copies[0], name, revision, include_archived)
-    indexed = Revision(copies[0].name, copies[0].revision)
+def load(home: Home, copies: list[Row], name: str, context: str) -> Fetched:
+    """The first copy that is on disk as it was indexed. `name` is how the user asked for it."""
     for row in copies:
-        data = read_skill(indexer.home, row)
+        data = read_skill(home, row)
         if data is None or revision_of(data) != row.revision:
             continue
-        becomes_active = row.state == INDEXED
-        with indexer.optional_usage() as usage:
-            usage.fetched(indexed, becomes_active, context, terms.parse(context).words)
-        state = ACTIVE if becomes_active else row.state
-        return Fetched(row.name, state, indexer.home.shown(row.path), row.revision_id, data.decode())
-    with indexer.optional_usage() as usage:
-        usage.mark_stale([indexed])
+        with home.usage.optional():
+            home.usage.fetched(row, context, parse(context).words)
+        state = ACTIVE if row.state == INDEXED else row.state
+        return Fetched(row.name, state, home.shown(row.path), row.revision_id, data.decode())
+    with home.usage.optional():
+        home.usage.mark_stale(copies)
     raise StaleError(name)
 
 
-def _refuse_unwanted(row: Row, name: str, revision: str | None, include_archived: bool) -> None:
+def refuse_unwanted(row: Row, name: str, revision: str | None, include_archived: bool) -> None:
     if row.state == REGISTERED:
         raise RefusedError(f"{quoted(name)} cannot be loaded: {row.problem}")
     if row.state == ARCHIVED and not include_archived:

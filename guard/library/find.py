@@ -1,24 +1,14 @@
-"""Whether a hook has anything to reindex. Every commit asks, so this module imports no other part of the library."""
+"""Whether a hook has anything to reindex. Every commit asks, so this module imports next to nothing of the library."""
 
-import os
-
+from guard.library.index import index_file, is_present
 from guard.repo.changes import Changes
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
 from guard.skills.find import Skills
 
 
-def index_file(repo: Repo) -> str:
-    return os.path.join(repo.git_dir, "guard", "index.db")
-
-
-def is_present(index: str) -> bool:
-    """A build that failed leaves an empty file."""
-    return os.path.isfile(index) and os.path.getsize(index) > 0
-
-
 def has_index(repo: Repo) -> bool:
-    return is_present(index_file(repo))
+    return is_present(index_file(repo.git_dir))
 
 
 def outdated(repo: Repo, skills: Skills, changes: Changes) -> set[str]:

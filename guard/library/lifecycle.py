@@ -4,19 +4,17 @@ import os
 
 from guard.core.errors import RefusedError
 from guard.core.files import write_atomically
-from guard.library.fetching import copies_of
 from guard.library.index.disk import file_of, read_skill
-from guard.library.index.indexer import Indexer
-from guard.library.index.rows import Part
+from guard.library.index.home import Home
+from guard.library.index.updating import as_skill, update_part
 from guard.library.records import Skill
+from guard.library.rows import Row
 from guard.library.status_edit import with_status
 from guard.skills.find import SKILL_FILE
 
 
-def set_status(indexer: Indexer, name: str, status: str | None) -> list[Skill]:
+def set_status(home: Home, copies: list[Row], status: str | None) -> list[Skill]:
     """Changes every identical copy, so that mirrors stay equal. Returns the skills as they are indexed afterwards."""
-    home = indexer.home
-    copies = copies_of(indexer, name)
     edits = {}
     for row in copies:
         data = read_skill(home, row)
@@ -28,7 +26,9 @@ def set_status(indexer: Indexer, name: str, status: str | None) -> list[Skill]:
             edits[row] = edited
     for row, edited in edits.items():
         write_atomically(os.path.realpath(os.path.join(home.absolute(row.source), file_of(row))), edited)
-    for row in edits:
-        indexer.update_part(Part(row.source, [row.folder]))
-    afterwards = indexer.read(lambda store: [store.row(row.path) for row in copies])
-    return [indexer.as_skill(row) for row in afterwards if row]
+    changed = {skill.path: skill for row in edits for skill in _reindex(home, row)}
+    return [changed.get(home.shown(row.path)) or as_skill(home, row) for row in copies]
+
+
+def _reindex(home: Home, row: Row) -> list[Skill]:
+    return update_part(home, row.source, lambda store: {row.folder}).changed

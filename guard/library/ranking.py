@@ -6,11 +6,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from guard.library.index.rows import Row
 from guard.library.index.store import COLUMNS, FILLER_ROWS, to_row
-from guard.library.index.terms import Query
-from guard.library.spelling import as_terms, quote
-from guard.library.usage import Lesson
+from guard.library.query import Query, as_terms, quote
+from guard.library.rows import Row
 
 MAX_LIFT = 1.5
 DEPRECATED_FACTOR = 0.3
@@ -101,13 +99,13 @@ def floor(skills: int) -> float:
     return 4 * math.log(skills + FILLER_ROWS)
 
 
-def lift(words: Sequence[str], lessons: list[Lesson]) -> float:
+def lift(words: Sequence[str], lessons: dict[str, int]) -> float:
     """From 1 towards 1.5, with the fetches that followed similar queries."""
     weight = 0.0
-    for lesson in lessons:
-        similarity = _similarity(words, lesson.words)
+    for earlier, fetches in lessons.items():
+        similarity = _similarity(words, earlier.split())
         if similarity >= _SIMILAR:
-            weight += lesson.fetches * similarity
+            weight += fetches * similarity
     return 1 + (MAX_LIFT - 1) * weight / (weight + 2)
 
 

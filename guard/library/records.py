@@ -85,39 +85,6 @@ class Comparison(NamedTuple):
     on_disk: dict[str, Contents]
 
 
-class Happening(NamedTuple):
-    time: str  # ISO 8601
-    event: str
-    skill_id: str
-
-
-class Stats(NamedTuple):
-    skills: int
-    states: dict[str, int]
-    events: dict[str, int]
-    recent: list[Happening]
-
-    def to_json(self) -> Json:
-        return {"version": 1, **self._asdict(), "recent": [each._asdict() for each in self.recent]}
-
-
-class Neglected(NamedTuple):
-    skill_id: str
-    path: str
-    suggested: int
-    fetched: int
-    used: int
-
-
-class Session(NamedTuple):
-    """The ids of the skills that each thing happened to."""
-
-    suggested: list[str]
-    fetched: list[str]
-    used: list[str]
-    reindexed: list[str]
-
-
 def as_path(path: str) -> str:
     """So that a top-level folder is not taken for an id."""
     if "/" in path:

@@ -2,16 +2,15 @@
 
 from typing import NamedTuple
 
-from guard.core.text import shorten, well_formed
+from guard.core.text import shorten
 from guard.library import ranking
-from guard.library.index import terms
-from guard.library.index.disk import is_fresh
-from guard.library.index.indexer import Indexer
-from guard.library.index.rows import Identity, Row
+from guard.library.index.disk import is_unchanged
+from guard.library.index.home import Home
 from guard.library.index.store import Store
+from guard.library.query import Query, parse
 from guard.library.records import Hit
-from guard.library.states import ARCHIVED, DEPRECATED, STALE
-from guard.library.usage import Revision
+from guard.library.rows import ACTIVE, ARCHIVED, DEPRECATED, STALE, Row
+from guard.library.usage import Usage
 
 _DESCRIPTION = 300  # characters in a hit, so that the size of an answer depends on `top` alone
 
@@ -21,7 +20,6 @@ class _Candidate(NamedTuple):
     parts: dict[str, float]
     name: str
     copies: list[Row]
-    ambiguous: bool = False
 
 
 class Request(NamedTuple):
@@ -32,38 +30,27 @@ class Request(NamedTuple):
     session: str = ""
 
 
-def search(indexer: Indexer, request: Request) -> list[Hit]:
-    query = terms.parse(well_formed(request.text))
-    best = indexer.read(lambda store: _best(indexer, store, query, request))
+def search(home: Home, store: Store, request: Request) -> list[Hit]:
+    query = parse(request.text)
+    best = _best(home.usage, store, query, request)
     if not best:
         return []
-    active: set[Revision] = set()
-    with indexer.optional_usage() as usage:
-        active = usage.active()
-    hits = []
-    stale = []
-    for candidate in best:
-        row = _fresh_copy(indexer, candidate.copies)
-        if row:
-            state = row.state_given(active)
-        else:
-            row = candidate.copies[0]
-            state = STALE
-            stale.append(Revision(row.name, row.revision))
-        hits.append(_hit(candidate, row, state, indexer.home.shown(row.path)))
-    with indexer.optional_usage() as usage:
+    active = home.usage.active_among(row for candidate in best for row in candidate.copies)
+    hits = [_hit(home, store, candidate, active) for candidate in best]
+    stale = [candidate.copies[0] for candidate, hit in zip(best, hits, strict=True) if hit.state == STALE]
+    with home.usage.optional():
         if stale:
-            usage.mark_stale(stale)
-        usage.suggested([hit.skill_id for hit in hits], query.text, query.words, request.session)
+            home.usage.mark_stale(stale)
+        home.usage.suggested([hit.skill_id for hit in hits], query.text, query.words, request.session)
     return hits
 
 
-def _best(indexer: Indexer, store: Store, query: terms.Query, request: Request) -> list[_Candidate]:
+def _best(usage: Usage, store: Store, query: Query, request: Request) -> list[_Candidate]:
     top = request.top
     floor = 0.0
     if request.only_relevant:
         floor = ranking.floor(store.count())
-    found: dict[Identity, _Candidate] = {}
+    found: dict[str, _Candidate] = {}
     to_beat = 0.0
     for match in ranking.matches(store.db, query):
         row = match.row
@@ -76,7 +63,7 @@ def _best(indexer: Indexer, store: Store, query: terms.Query, request: Request) 
         if row.identity in found:
             found[row.identity].copies.append(row)
             continue
-        found[row.identity] = _weighed(indexer, match, query)
+        found[row.identity] = _weighed(usage, match, query)
         # Only now and then, and not for ever: among many equal scores, sorting each time would take long.
         if len(found) % top == 0 and len(found) < 20 * top:
             scores = sorted((candidate.score for candidate in found.values()), reverse=True)
@@ -84,13 +71,13 @@ def _best(indexer: Indexer, store: Store, query: terms.Query, request: Request) 
     for candidate in found.values():
         candidate.copies.sort()
     ranked = sorted(found.values(), key=lambda each: (-each.score, each.name, each.copies[0].path))
-    return [each._replace(ambiguous=store.is_ambiguous(each.name)) for each in ranked[:top]]
+    return ranked[:top]
 
 
-def _weighed(indexer: Indexer, match: ranking.Match, query: terms.Query) -> _Candidate:
+def _weighed(usage: Usage, match: ranking.Match, query: Query) -> _Candidate:
     row = match.row
     usage_factor = 1.0
-    with indexer.optional_usage() as usage:
+    with usage.optional():
         usage_factor = ranking.lift(query.words, usage.lessons(row.name))
     state_factor = 1.0
     if row.state == DEPRECATED:
@@ -99,23 +86,24 @@ def _weighed(indexer: Indexer, match: ranking.Match, query: terms.Query) -> _Can
     return _Candidate(_round(match.score * usage_factor * state_factor), parts, row.name, [row])
 
 
-def _fresh_copy(indexer: Indexer, copies: list[Row]) -> Row | None:
-    """Of identical copies, one that can still be fetched."""
-    for row in copies:
-        if is_fresh(indexer.home, row):
-            return row
-    return None
-
-
-def _hit(candidate: _Candidate, row: Row, state: str, path: str) -> Hit:
+def _hit(home: Home, store: Store, candidate: _Candidate, active: set[Row]) -> Hit:
+    """Of identical copies, it names one that can still be fetched."""
+    fresh = next((row for row in candidate.copies if is_unchanged(home, row)), None)
+    row = fresh or candidate.copies[0]
+    if not fresh:
+        state = STALE
+    elif row in active:
+        state = ACTIVE
+    else:
+        state = row.state
     return Hit(
         skill_id=row.name,
         description=shorten(row.description, _DESCRIPTION),
         score=candidate.score,
         state=state,
-        path=path,
+        path=home.shown(row.path),
         revision_id=row.revision_id,
-        ambiguous=candidate.ambiguous,
+        ambiguous=store.is_ambiguous(row.name),
         parts={name: _round(part) for name, part in candidate.parts.items()},
     )
 

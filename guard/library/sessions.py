@@ -1,18 +1,25 @@
 """Events from an agent's harness: a message begins, a reply names skills, a session ends."""
 
 import json
+import re
 from typing import NamedTuple
 
 from guard.core.text import shorten
-from guard.library.index.indexer import Indexer
-from guard.library.mentions import names_skill
-from guard.library.records import Hit, Session
-from guard.library.searching import Request, search
-from guard.library.usage import FETCHED, SESSION_END, SUGGESTED, USED, Event
+from guard.library.usage import FETCHED, SESSION_END, SUGGESTED, USED, Event, Usage
 
 _TEXT_KEYS = ("prompt", "last_assistant_message", "message", "text")
 _HOOK_KEYS = (*_TEXT_KEYS, "session_id", "hook_event_name")
-_TOP = 3
+# The ways in which a reply marks a word as a skill's name. NAME stands for the id.
+_MARKED = (
+    r"`NAME`",
+    r"(?<![^\s(`])[/$]NAME(?![/.]\w|/)",  # as the clients invoke it
+    r"NAME[\"'\u201d\u2019*]{0,3} skill\b",
+    r"\bskill(?: called| named|:)? ?[(\"'\u201c\u2018*]{1,3}NAME",
+    r"\bskill(?: called| named|:) NAME",
+    r"\bskills (?:fetch|use) NAME",
+    r"NAME/SKILL\.md",
+)
+_BARE = r"(?<!\ba )(?<!\ban )NAME"  # "a follow-up" is English, whatever the library holds
 
 
 class Message(NamedTuple):
@@ -38,27 +45,42 @@ class Message(NamedTuple):
         return cls("", session)
 
 
-def suggest(indexer: Indexer, prompt: Message) -> list[Hit]:
-    return search(indexer, Request(prompt.text, _TOP, only_relevant=True, session=prompt.session))
+class Session(NamedTuple):
+    """The ids of the skills that each thing happened to."""
+
+    suggested: list[str]
+    fetched: list[str]
+    used: list[str]
+    reindexed: list[str]
 
 
-def note_mentions(indexer: Indexer, reply: Message) -> list[str]:
-    suggested = _skills(indexer.usage.of_session(reply.session), SUGGESTED)
+def names_skill(reply: str, skill_id: str) -> bool:
+    """An id of several joined words names its skill by itself. A single word has to be marked as a name."""
+    if skill_id.lower() not in reply.lower():
+        return False
+    patterns = list(_MARKED)
+    if re.search(r"\w[-_:]\w", skill_id):
+        patterns.append(_BARE)
+    whole = rf"(?<![\w-]){re.escape(skill_id)}(?![\w-])"
+    return bool(re.search("|".join(patterns).replace("NAME", whole), reply, re.IGNORECASE))
+
+
+def note_mentions(usage: Usage, reply: Message) -> list[str]:
+    suggested = _skills(usage.of_session(reply.session), SUGGESTED)
     named = [skill for skill in suggested if names_skill(reply.text, skill)]
     if named:
-        indexer.usage.record(USED, named, reply.session)
+        usage.record(USED, named, reply.session)
     return named
 
 
-def end(indexer: Indexer, message: Message) -> Session:
-    update = indexer.update()
-    events = indexer.usage.of_session(message.session)
-    indexer.usage.record(SESSION_END, [""], message.session)
+def end(usage: Usage, message: Message, reindexed: list[str]) -> Session:
+    events = usage.of_session(message.session)
+    usage.record(SESSION_END, [""], message.session)
     return Session(
         suggested=sorted(_skills(events, SUGGESTED)),
         fetched=sorted(_skills(events, FETCHED)),
         used=sorted(_skills(events, USED)),
-        reindexed=[skill.skill_id for skill in update.added + update.changed],
+        reindexed=reindexed,
     )
 
 

@@ -8,14 +8,16 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from guard.core import database
+from guard.core.console import warn
 from guard.core.errors import GuardError
 from guard.core.text import decode, encode, shorten, well_formed
-from guard.library.states import ACTIVE, STALE
+from guard.library.rows import ACTIVE, INDEXED, STALE, Difference, Row
 
 SUGGESTED = "SUGGESTED"
 FETCHED = "FETCHED"
 USED = "USED"
 SESSION_END = "SESSION_END"
+REMOVED = "REMOVED"  # from the index; recorded like a change of state
 
 VERSION = 1
 MAX_EVENTS = 10_000  # of use, and as many again of changes of state; the tallies keep the totals
@@ -51,24 +53,6 @@ class Tally(NamedTuple):
     used: int = 0
 
 
-class Revision(NamedTuple):
-    skill: str
-    digest: str
-
-
-class Lesson(NamedTuple):
-    """The words of a query after which a skill was fetched, and how often."""
-
-    words: list[str]
-    fetches: int
-
-
-class Transition(NamedTuple):
-    skill: str
-    revision: str  # the one that is left behind
-    state: str
-
-
 class Usage:
     """Records go by a skill's id, so they follow it through moves, copies and worktrees."""
 
@@ -76,11 +60,22 @@ class Usage:
         self.path = path
         self._patience = patience
         self._db: sqlite3.Connection | None = None
+        self._has_warned = False
 
     def close(self) -> None:
         if self._db:
             self._db.close()
             self._db = None
+
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """Trouble with the records is said once, and stops nothing but the block."""
+        try:
+            yield
+        except UsageRecordsError as error:
+            if not self._has_warned:
+                warn(str(error))
+            self._has_warned = True
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
@@ -123,40 +118,25 @@ class Usage:
             for table in ("events", "changes"):
                 db.execute(f"DELETE FROM {table} WHERE id <= (SELECT max(id) FROM {table}) - {MAX_EVENTS}")
 
-    def _count(self, db: sqlite3.Connection, kind: str, skill: str, detail: str, session: str) -> None:
-        detail = well_formed(shorten(detail, 200))
-        db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", [time.time(), kind, skill, detail, session])
-        if kind != SESSION_END:
-            db.execute("INSERT OR IGNORE INTO tallies (skill) VALUES (?)", [skill])
-            db.execute(f"UPDATE tallies SET {kind.lower()} = {kind.lower()} + 1 WHERE skill = ?", [skill])
-
-    def _change(self, db: sqlite3.Connection, skill: str, state: str, detail: str = "") -> None:
-        db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", [time.time(), state, skill, detail])
-
-    def _mark(self, db: sqlite3.Connection, skill: str, revision: str, state: str) -> None:
-        """Records a revision's change to ACTIVE or STALE the first time that it is seen."""
-        if db.execute("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", [skill, revision, state]).rowcount:
-            self._change(db, skill, state, revision[:16])
-
-    def mark_stale(self, revisions: Iterable[Revision]) -> None:
+    def mark_stale(self, rows: Iterable[Row]) -> None:
         with self._write() as db:
-            for skill, digest in revisions:
-                self._mark(db, skill, digest, STALE)
+            for row in rows:
+                _mark(db, row, STALE)
 
     def suggested(self, skills: Iterable[str], query: str, words: Sequence[str], session: str) -> None:
         with self._write() as db:
             for skill in dict.fromkeys(skills):
-                self._count(db, SUGGESTED, skill, query, session)
+                _count(db, SUGGESTED, skill, query, session)
                 update = "UPDATE tallies SET last_words = ?, last_time = ? WHERE skill = ?"
                 db.execute(update, [_key(words), time.time(), skill])
 
-    def fetched(self, revision: Revision, becomes_active: bool, context: str, words: Sequence[str]) -> None:
+    def fetched(self, row: Row, context: str, words: Sequence[str]) -> None:
         """`words` are those of `context`, the query that led to the fetch."""
-        skill = revision.skill
+        skill = row.name
         with self._write() as db:
-            self._count(db, FETCHED, skill, context, "")
-            if becomes_active:
-                self._mark(db, skill, revision.digest, ACTIVE)
+            _count(db, FETCHED, skill, context, "")
+            if row.state == INDEXED:
+                _mark(db, row, ACTIVE)
             if context:
                 _learn(db, skill, _key(words))
             else:
@@ -165,17 +145,19 @@ class Usage:
     def record(self, kind: str, skills: Iterable[str], session: str = "") -> None:
         with self._write() as db:
             for skill in skills:
-                self._count(db, kind, skill, "", session)
+                _count(db, kind, skill, "", session)
 
-    def transitions(self, transitions: Iterable[Transition]) -> None:
+    def reindexed(self, differences: Iterable[Difference]) -> None:
         with self._write() as db:
-            for skill, revision, state in transitions:
-                if state == STALE:  # a search or a fetch may have recorded that already
-                    self._mark(db, skill, revision, state)
-                else:
-                    self._change(db, skill, state)
-                if revision:
-                    db.execute("DELETE FROM marks WHERE skill = ? AND revision = ?", [skill, revision])
+            for old, new, _ in differences:
+                if old and new:
+                    _mark(db, old, STALE)  # a search or a fetch may have recorded that already
+                elif old:
+                    _change(db, old.name, REMOVED)
+                if old:
+                    db.execute("DELETE FROM marks WHERE skill = ? AND revision = ?", [old.name, old.revision])
+                if new:
+                    _change(db, new.name, new.state)
 
     def add_source(self, path: str) -> None:
         with self._write() as db:
@@ -188,12 +170,16 @@ class Usage:
     def sources(self) -> list[str]:
         return [decode(path) for (path,) in self._read("SELECT path FROM sources ORDER BY path")]
 
-    def active(self) -> set[Revision]:
-        return {Revision(*row) for row in self._read("SELECT skill, revision FROM marks WHERE state = ?", ACTIVE)}
+    def active_among(self, rows: Iterable[Row]) -> set[Row]:
+        """Those that have been fetched since they were indexed. None are, if the records cannot be read."""
+        marked = set()
+        with self.optional():
+            marked = set(self._read("SELECT skill, revision FROM marks WHERE state = ?", ACTIVE))
+        return {row for row in rows if row.state == INDEXED and (row.name, row.revision) in marked}
 
-    def lessons(self, skill: str) -> list[Lesson]:
-        rows = self._read("SELECT words, fetches FROM lessons WHERE skill = ? ORDER BY words", skill)
-        return [Lesson(words.split(), fetches) for words, fetches in rows]
+    def lessons(self, skill: str) -> dict[str, int]:
+        """The words of each query after which the skill was fetched, and how often it was."""
+        return dict(self._read("SELECT words, fetches FROM lessons WHERE skill = ? ORDER BY words", skill))
 
     def tallies(self) -> dict[str, Tally]:
         rows = self._read("SELECT skill, suggested, fetched, used FROM tallies")
@@ -213,6 +199,24 @@ class Usage:
         began = f"SELECT min(id) FROM events WHERE session = ? AND id > ({ended})"
         query = f"SELECT time, kind, skill, detail FROM events WHERE session IN (?, '') AND id >= ({began})"
         return [Event(*row) for row in self._read(query, session, session, SESSION_END, session)]
+
+
+def _count(db: sqlite3.Connection, kind: str, skill: str, detail: str, session: str) -> None:
+    detail = well_formed(shorten(detail, 200))
+    db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", [time.time(), kind, skill, detail, session])
+    if kind != SESSION_END:
+        db.execute("INSERT OR IGNORE INTO tallies (skill) VALUES (?)", [skill])
+        db.execute(f"UPDATE tallies SET {kind.lower()} = {kind.lower()} + 1 WHERE skill = ?", [skill])
+
+
+def _change(db: sqlite3.Connection, skill: str, state: str, detail: str = "") -> None:
+    db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", [time.time(), state, skill, detail])
+
+
+def _mark(db: sqlite3.Connection, row: Row, state: str) -> None:
+    """Records a revision's change to ACTIVE or STALE the first time that it is seen."""
+    if db.execute("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", [row.name, row.revision, state]).rowcount:
+        _change(db, row.name, state, row.revision_id)
 
 
 def _recent_search(db: sqlite3.Connection, skill: str) -> str:

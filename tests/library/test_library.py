@@ -9,6 +9,7 @@ from support import KILN, PROJECT, Symlink, skill_files, skill_md
 from guard.engine.options import config_loader
 from guard.library import ranking, usage
 from guard.library.library import Library
+from guard.library.rows import Row
 from guard.library.status_edit import with_status
 
 WHEEL = "skills/wheel/SKILL.md"
@@ -216,8 +217,9 @@ def test_usage_records_of_version_1_open_whole(library):
 def test_usage_records_do_not_grow_without_bound(tmp_path, monkeypatch):
     monkeypatch.setattr(usage, "MAX_EVENTS", 10)
     records = usage.Usage(str(tmp_path / "usage"))
+    row = Row("skills/kiln", source="", stat="", revision="r", files="", name="kiln")
     for number in range(50):
-        records.fetched(usage.Revision("kiln", "r"), False, "query", [f"word{number}"])
+        records.fetched(row, "query", [f"word{number}"])
     assert (len(records.recent(100)), len(records.lessons("kiln"))) == (10, usage.MAX_LESSONS)
     assert records.tallies()["kiln"].fetched == 50
 
@@ -314,8 +316,21 @@ def test_a_link_that_git_wrote_as_text_counts_as_what_it_leads_to(repo, target):
     assert clone.read(".claude/" + KILN) == "../../../" + target
 
 
-def test_a_search_loads_no_parser(library):
+def imported(repo, *args):
+    done = repo.call(sys.executable, "-X", "importtime", "-m", "guard", *args)
+    return {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+
+
+def test_a_search_loads_no_parser_and_no_snapshot(library):
     library.guard("skills", "index")
-    done = library.call(sys.executable, "-X", "importtime", "-m", "guard", "skills", "search", "kiln")
-    loaded = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
-    assert "sqlite3" in loaded and not loaded & {"yaml", "pyromark", "git", "tempfile"}
+    loaded = imported(library, "skills", "search", "kiln")
+    assert "guard.library.ranking" in loaded
+    assert not loaded & {"yaml", "pyromark", "git", "tempfile", "guard.repo.snapshots.disk"}
+
+
+def test_a_commit_loads_neither_search_nor_fetch(library):
+    library.guard("skills", "index")
+    library.add({KILN: skill_md(description="Fires raku.")})
+    loaded = imported(library, "hook", "pre-commit")
+    assert "guard.library.index.updating" in loaded
+    assert not loaded & {"guard.library.ranking", "guard.library.query", "guard.library.fetching"}

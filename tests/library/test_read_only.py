@@ -49,6 +49,34 @@ def test_the_advice_for_a_stale_skill_works(stale, guard):
         stale.call(*guard, "skills", "fetch", "kiln", code=1)
 
 
+def test_the_stand_in_starts_from_the_index(stale, guard):
+    with sandboxed(stale):
+        assert "1 changed" in stale.call(*guard, "skills", "index").out
+
+
+def test_a_missing_index_is_built_once(stale, guard):
+    (stale.root / ".git/guard/index.db").unlink()
+    with sandboxed(stale):
+        assert "stands in" in stale.call(*guard, "skills", "search", "raku").err
+        assert "stands in" not in stale.call(*guard, "skills", "search", "raku").err
+        assert stale.call(*guard, "skills", "fetch", "kiln").out == CHANGED
+
+
+def test_a_skill_can_be_used_and_deprecated(stale, guard):
+    with sandboxed(stale):
+        assert "not recorded" in stale.call(*guard, "skills", "use", "kiln").err
+        stale.call(*guard, "skills", "use", "gone", code=1)
+        assert "kiln is DEPRECATED" in stale.call(*guard, "skills", "deprecate", "kiln").out
+
+
+def test_a_link_in_place_of_the_temporary_folder_is_not_followed(stale, guard, tmp_path):
+    (tmp_path / "mine").mkdir(0o700)
+    (tmp_path / f"tmp/guard-{os.getuid()}").symlink_to(tmp_path / "mine")
+    with sandboxed(stale):
+        assert "yours alone" in stale.call(*guard, "skills", "index", code=3).err
+    assert not list((tmp_path / "mine").iterdir())
+
+
 def test_the_stand_in_counts_only_in_the_sandbox_and_until_the_index_is_written(stale, guard):
     with sandboxed(stale):
         stale.call(*guard, "skills", "index")

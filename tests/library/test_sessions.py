@@ -3,7 +3,7 @@ import json
 import pytest
 from support import skill_files, skill_md
 
-from guard.library.mentions import names_skill
+from guard.library.sessions import names_skill
 
 
 @pytest.fixture

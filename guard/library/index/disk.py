@@ -1,6 +1,5 @@
 """Telling whether a SKILL.md on disk is still the one that was indexed."""
 
-import hashlib
 import json
 import os
 import time
@@ -8,8 +7,8 @@ import time
 from guard.core.files import file_inside, read_limited
 from guard.core.paths import join
 from guard.library.index.home import Home
-from guard.library.index.rows import Row
-from guard.skills.find import MAX_SIZE, SKILL_FILE
+from guard.library.rows import Row
+from guard.skills import MAX_SIZE, SKILL_FILE
 
 UNSETTLED = ""  # the signature of a file that could be written again without its times changing
 _LINK = "-> "
@@ -19,6 +18,8 @@ _SETTLED_NS = 2_000_000_000
 def revision_of(data: bytes | None) -> str:
     if data is None:
         return ""
+    import hashlib  # a twentieth of a search, which mostly goes by `signature`
+
     return hashlib.sha256(data).hexdigest()
 
 
@@ -39,7 +40,7 @@ def signature(path: str) -> str | None:
         stat = os.stat(path)
     except OSError:
         return None
-    if time.time_ns() - stat.st_ctime_ns <= _SETTLED_NS:
+    if time.time_ns() - max(stat.st_ctime_ns, stat.st_mtime_ns) <= _SETTLED_NS:  # on Windows, ctime is its creation
         return UNSETTLED
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
 
@@ -61,13 +62,9 @@ def file_of(row: Row) -> str:
     return join(row.folder, SKILL_FILE)
 
 
-def is_fresh(home: Home, row: Row) -> bool:
-    return revision_of(read_skill(home, row)) == row.revision
-
-
 def is_unchanged(home: Home, row: Row) -> bool:
-    """Like `is_fresh`, without reading a whole library."""
+    """The file is read only if its signature does not settle it."""
     stat = signature(os.path.join(home.base, row.path, SKILL_FILE))
     if stat and stat == row.stat:
         return True
-    return is_fresh(home, row)
+    return revision_of(read_skill(home, row)) == row.revision

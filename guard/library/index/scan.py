@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from guard.config.loader import Loader
 from guard.config.model import Config
 from guard.core.console import warn, with_progress
 from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
 from guard.core.paths import join
 from guard.library.index.disk import UNSETTLED, is_telling, link_signature, revision_of, signature
-from guard.library.index.rows import Difference, Row, Seen
+from guard.library.index.home import ConfigLoader
 from guard.library.index.store import Store
+from guard.library.rows import Difference, Row, Seen
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.disk import OnDisk
 from guard.repo.snapshots.worktree import WorkTree
@@ -37,7 +37,7 @@ class Scan:
     """One source's skills, or with `folders` only those. Iterate for the differences."""
 
     def __init__(
-        self, store: Store | None, source: str, tree: OnDisk, loader: Loader, folders: Iterable[str] | None = None
+        self, store: Store | None, source: str, tree: OnDisk, loader: ConfigLoader, folders: Iterable[str] | None = None
     ) -> None:
         self.source = source
         self.tree = tree
@@ -148,7 +148,8 @@ class Scan:
         revision = revision_of(data)
         if old and old.revision == revision:
             return Difference(old, old._replace(source=self.source, stat=now.stat, files=now.files))
-        from guard.library.index.describe import describe  # the YAML parser, which a search does without
+        from guard.library.index.describe import describe  # the YAML parser, which an unchanged index does without
 
-        described, text = describe(data, base_name(path) or os.path.basename(self.tree.root), trouble)
-        return Difference(old, Row(path, self.source, now.stat, revision, now.files, *described), text)
+        folder_name = base_name(path) or os.path.basename(self.tree.root)
+        bare = Row(path, self.source, now.stat, revision, now.files, name=folder_name, problem=trouble)
+        return Difference(old, *describe(bare, data))

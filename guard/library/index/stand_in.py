@@ -2,26 +2,15 @@
 
 import hashlib
 import os
+import stat
 import sys
 from contextlib import suppress
 
-from guard.core.database import OutOfReachError, discard
+from guard.core import database
+from guard.core.console import warn
 from guard.core.errors import reason
 from guard.core.text import encode
-
-
-def is_read_only(index: str) -> bool:
-    """Permission bits do not show what a sandbox forbids, so the file is opened to find out."""
-    folder = os.path.dirname(index)
-    if not os.path.isdir(folder):
-        folder = os.path.dirname(folder)
-    try:
-        os.close(os.open(index, os.O_RDWR))
-    except FileNotFoundError:
-        pass
-    except OSError:
-        return True
-    return not os.access(folder, os.W_OK)
+from guard.library.index import is_present
 
 
 def current(index: str) -> str | None:
@@ -32,8 +21,8 @@ def current(index: str) -> str | None:
     return None
 
 
-def prepare(index: str) -> str:
-    """The stand-in's path. One that the real index has overtaken is removed, to be built anew."""
+def prepare(index: str, patience: float) -> str:
+    """The stand-in's path. It starts as a copy of the real index, and again whenever that has overtaken it."""
     path = _path(index)
     folder = os.path.dirname(path)
     try:
@@ -42,20 +31,28 @@ def prepare(index: str) -> str:
         raise _no_place(reason(error)) from None
     if not _is_private(folder):
         raise _no_place(f"{folder} is not a folder of yours alone")
-    if is_read_only(path):
-        raise _no_place(f"{folder} is read-only too")
     if not current(index):
-        discard(path)
+        if not database.discard(path):
+            raise _no_place(f"{folder} is read-only too")
+        database.create_private(path)
+        _copy(index, path, patience)
+    warn(f"the index is read-only here, so {path} stands in for it")
     return path
 
 
-def _no_place(cause: str) -> OutOfReachError:
-    advice = "To use a STALE skill here, read its SKILL.md; `guard skills search --json` gives the folder"
-    return OutOfReachError(f"cannot write the index, nor a stand-in for it: {cause}. {advice}")
+def _copy(index: str, path: str, patience: float) -> None:
+    """What cannot be copied is built anew."""
+    if is_present(index):
+        with suppress(database.DatabaseError), database.opened(index, patience) as db:
+            db.execute("VACUUM INTO CAST(? AS TEXT)", [encode(path)])
+
+
+def _no_place(cause: str) -> database.OutOfReachError:
+    return database.OutOfReachError(f"cannot write the index, nor a stand-in for it: {cause}")
 
 
 def _path(index: str) -> str:
-    """`tempfile` would find the folder too, but importing it slows every search."""
+    """Not by `tempfile`, which falls back on the current folder, that is on the repository."""
     name = hashlib.sha256(encode(index)).hexdigest()[:32] + ".db"
     if sys.platform == "win32":
         return os.path.join(os.environ.get("TEMP", ""), "guard", name)
@@ -63,12 +60,14 @@ def _path(index: str) -> str:
 
 
 def _is_private(folder: str) -> bool:
-    if sys.platform == "win32":  # each user has a temporary folder of their own
+    """Others share the temporary folder, and could lay an index or a link there beforehand."""
+    if sys.platform == "win32":  # each user has one of their own
         return True
-    with suppress(OSError):
-        stat = os.lstat(folder)
-        return stat.st_uid == os.getuid() and not stat.st_mode & 0o077
-    return False
+    try:
+        found = os.lstat(folder)
+    except OSError:
+        return False
+    return stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077
 
 
 def _written(path: str) -> int:

@@ -10,8 +10,7 @@ from typing import Any
 
 from guard.core import database
 from guard.core.text import decode, encode
-from guard.library.index.rows import Row, Seen
-from guard.library.index.terms import Searchable
+from guard.library.rows import Row, Searchable, Seen
 
 _APPLICATION = 0x67756172  # "guar"
 _VERSION = 1  # also stands for what `terms` makes of a text
@@ -50,10 +49,15 @@ def to_row(values: Iterable[Any]) -> Row:
 
 
 class Store:
-    def __init__(self, db: sqlite3.Connection, is_named: bool = False) -> None:
+    def __init__(self, db: sqlite3.Connection, is_named: bool = False, is_in_memory: bool = False) -> None:
         """`is_named` says that the user named the file, which may then be anything."""
         self.db = db
+        self.is_in_memory = is_in_memory
         self._is_named = is_named
+
+    @classmethod
+    def in_memory(cls) -> "Store":
+        return cls(database.connect(database.MEMORY, patience=0), is_in_memory=True)
 
     def is_built(self) -> bool:
         """The tables are made in the transaction that fills them, so an index that exists is whole."""
