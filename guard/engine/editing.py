@@ -1,7 +1,8 @@
-"""What an agent is told about the files that it has just edited, and reindexing the skills among them."""
+"""Checking the files that an agent has just edited, and what it is told about them."""
 
 import os
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from guard.config.context import Context
 from guard.core.files import relative_to
@@ -14,18 +15,41 @@ from guard.engine.checking import context_for, run_guards
 from guard.engine.options import Options
 from guard.engine.scopes import Place
 from guard.library.find import has_index
-from guard.library.hooks import refresh_quietly
+from guard.repo.git import Repo
 from guard.skills.find import folder_of, is_skill_file, skills_of
 
 _MOST_FINDINGS = 10  # all of this takes room in the agent's context
 _LONGEST_LINE = 600
 
 
-def review(paths: list[str]) -> str:
-    """The findings in a few lines, or "" if there are none. The paths are absolute, and some may be gone."""
-    findings = []
-    for place in _places(paths):
-        findings += _check_and_reindex(place)
+class Edit(NamedTuple):
+    """The edited files of one repository or plain folder, once checked. Skills are known by their folders."""
+
+    place: Place
+    context: Context
+    findings: list[Finding]
+    sound: set[str]  # skills whose SKILL.md was deleted, or was edited and has no error
+    around: set[str]  # skills of which another file was edited or deleted, with no error
+
+    @property
+    def indexed_in(self) -> Repo | None:
+        """The repository whose index these skills should go to. Building a missing one would hold the agent up."""
+        repo = self.place.repo
+        if repo and (self.sound or self.around) and has_index(repo):
+            return repo
+        return None
+
+
+def check(paths: list[str]) -> list[Edit]:
+    """The paths are absolute, and some may be gone."""
+    return [_check(place) for place in _places(paths)]
+
+
+def news(edits: list[Edit]) -> str:
+    """The findings in a few lines, or "" if there are none."""
+    findings = [
+        finding._replace(path=_from_here(edit.place.root, finding.path)) for edit in edits for finding in edit.findings
+    ]
     if not findings:
         return ""
     findings.sort(key=lambda finding: finding.severity != ERROR)
@@ -48,39 +72,43 @@ def _places(paths: list[str]) -> Iterable[Place]:
     return places.values()
 
 
-def _check_and_reindex(place: Place) -> list[Finding]:
+def _check(place: Place) -> Edit:
     present = [path for path in place.named if os.path.lexists(os.path.join(place.root, path))]
-    folders = {folder_of(path) for path in place.named if is_skill_file(path) and path not in present}
-    if not present and not folders:
-        return []
+    gone = set(place.named).difference(present)
     options = Options()
-    scope = scopes.on_disk(place._replace(named=present), as_edit=True)
+    context = context_for(scopes.on_disk(place._replace(named=present), as_edit=True), options)
     findings = []
-    if present:
-        context = context_for(scope, options)
+    sound = {folder_of(path) for path in gone if is_skill_file(path)}
+    if present:  # a scope of no paths would be the whole repository
         findings = run_guards(context, options.only).findings
-        folders |= _sound_skills(context, findings)
-    if folders and place.repo and has_index(place.repo):  # building one would take as long as the library is large
-        refresh_quietly(place.repo, options.loader, scope.snapshot, folders)
-    return [finding._replace(path=_from_here(place.root, finding.path)) for finding in findings]
+        sound |= _sound_skills(context, findings)
+    owner = context.shared(skills_of).owner
+    owners = {folder for folder in map(owner, place.named) if folder is not None}
+    around = {folder for folder in owners - sound if not _has_error(findings, folder)}
+    # What git ignores was checked because it was named, but it stays out of the index.
+    ignored = {owner(path) for path in present if context.snapshot.is_forced(path)}
+    return Edit(place, context, findings, sound - ignored, around - ignored)
 
 
 def _sound_skills(context: Context, findings: list[Finding]) -> set[str]:
-    """Those whose SKILL.md was checked just now, with no error. What git ignores is not indexed."""
-    skills = context.shared(skills_of)
-    faulty = [finding.path for finding in findings if finding.blocks]
+    """Those whose SKILL.md was checked just now, with no error."""
     sound = set()
-    for folder, entry in skills.edited(context.scope).items():
-        if context.snapshot.is_forced(entry.path):
-            continue
+    for folder, entry in context.shared(skills_of).edited(context.scope).items():
         file = context.snapshot.follow(entry) or entry
-        if not any(path == file.path or is_within(path, folder) for path in faulty):
+        if not _has_error(findings, folder) and not _has_error(findings, file.path):
             sound.add(folder)
     return sound
 
 
+def _has_error(findings: list[Finding], path: str) -> bool:
+    return any(finding.blocks and is_within(finding.path, path) for finding in findings)
+
+
 def _from_here(root: str, path: str) -> str:
+    """In full where the agent stands below the root or elsewhere, so that it cannot be misread."""
     absolute = os.path.join(root, path)
+    if relative_to(os.getcwd(), root) is None:
+        return absolute
     return relative_to(os.getcwd(), absolute) or absolute
 
 

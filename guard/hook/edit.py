@@ -32,12 +32,19 @@ def _edited_paths(raw: bytes) -> list[str]:
     if not isinstance(event, dict) or "tool_input" not in event:
         raise GuardError("its input is not the JSON of a PostToolUse hook")
     call = event["tool_input"]
-    if not isinstance(call, dict):
-        return []
-    paths = [path.strip() for path in re.findall(_PATCH_HEADER, str(call.get("command")))]
-    if isinstance(call.get("file_path"), str):
+    paths = [path.strip() for path in re.findall(_PATCH_HEADER, _patch(call))]
+    if isinstance(call, dict) and isinstance(call.get("file_path"), str):
         paths.append(call["file_path"])
     return [os.path.join(event.get("cwd") or "", path) for path in paths]
+
+
+def _patch(call: object) -> str:
+    """It is a call's whole input, its command, or one of that command's words."""
+    if isinstance(call, dict):
+        call = call.get("command")
+    if isinstance(call, list):
+        return "\n".join(map(str, call))
+    return str(call)
 
 
 def _review(paths: list[str]) -> str:
@@ -46,6 +53,12 @@ def _review(paths: list[str]) -> str:
     chosen = [path for path in dict.fromkeys(real) if may_matter(path)]
     if not chosen:
         return ""
-    from guard.engine.editing import review
+    from guard.engine import editing
 
-    return review(chosen)
+    edits = editing.check(chosen)
+    for each in edits:
+        if each.indexed_in:
+            from guard.library.hooks import refresh_edited
+
+            refresh_edited(each.indexed_in, each.context.loader, each.context.snapshot, each.sound, each.around)
+    return editing.news(edits)

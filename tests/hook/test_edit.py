@@ -52,18 +52,36 @@ def test_only_the_edited_file_is_reported(repo):
         pytest.param("README.md", CATALOG, "[drift-catalog]", id="a catalog"),
         pytest.param(NOTES, "notes", "[scratch-", id="scratch that git does not ignore"),
         pytest.param(".guard.yaml", "exclud: []", "could not check this edit: .guard.yaml:1:1", id="the config"),
+        pytest.param(".guard.yml", "", "rename it", id="a misnamed config"),
     ],
 )
 def test_each_kind_of_file_is_checked(repo, path, text, expected):
     assert expected in after_writing(repo, path, text)
 
 
-def test_a_plan_that_only_the_config_declares_is_checked(repo):
-    repo.put({".guard.yaml": "plans: {include: [work/*.yaml]}"})
-    assert "[plan-" in after_writing(repo, "work/a.yaml", "tasks: 3")
+@pytest.mark.parametrize(
+    ("config", "path", "text", "expected"),
+    [
+        pytest.param("plans: {include: [work/*.yaml]}", "work/a.yaml", "tasks: 3", "[plan-", id="a plan"),
+        pytest.param("scratch: {roots: [.drafts]}", "src/.drafts/a.py", "", "[scratch-", id="a scratch root"),
+        pytest.param("skills: {catalogs: [docs/list.txt]}", "docs/list.txt", CATALOG, "[drift-", id="a catalog"),
+        pytest.param("skills: {policies: [{schema: s.json}]}", "s.json", "{", "s.json:1:1", id="a schema"),
+    ],
+)
+def test_a_file_that_only_the_config_declares_is_checked(repo, config, path, text, expected):
+    repo.save({".guard.yaml": config, KILN: skill_md()})
+    assert expected in after_writing(repo, path, text)
 
 
-@pytest.mark.parametrize("path", ["vendor/a/SKILL.md", ".frugal-fable/draft/SKILL.md", "ci.yml", "../outside.txt"])
+def test_a_locked_script_outside_its_skill_is_checked(repo):
+    repo.save({KILN: skill_md(more="allowed-tools: Bash(tools/fire.sh)\n"), "tools/fire.sh": "true"})
+    repo.lock()
+    assert "[drift-lock" in after_writing(repo, "tools/fire.sh", "false")
+
+
+@pytest.mark.parametrize(
+    "path", ["vendor/a/SKILL.md", ".frugal-fable/draft/SKILL.md", "ci.yml", "../outside.txt", ".git/SKILL.md"]
+)
 def test_what_guard_does_not_guard_is_passed_in_silence(repo, path):
     repo.save({".guard.yaml": "exclude: [vendor/]", ".gitignore": ".frugal-fable/"})
     assert after_writing(repo, path, BROKEN) == ""
@@ -90,7 +108,15 @@ def test_a_patch_names_its_files_from_the_agents_folder(repo):
         "*** Update File: gone/SKILL.md\r",
         "*** Move to: b c/SKILL.md\r",
     )
-    assert [line.partition(":")[0] for line in news.splitlines()[1:]] == ["a/SKILL.md", "b c/SKILL.md"]
+    named = [line.partition("SKILL.md:")[0] for line in news.splitlines()[1:]]
+    assert named == [f"{inner.root}/a/", f"{inner.root}/b c/"]
+
+
+@pytest.mark.parametrize("shape", [str, lambda patch: {"command": ["apply_patch", patch]}], ids=["bare", "as a word"])
+def test_a_patch_is_found_in_other_shapes_of_input(repo, shape):
+    repo.put({KILN: CUT})
+    patch = f"*** Begin Patch\n*** Add File: {KILN}\n*** End Patch"
+    assert "[skill-description-cut]" in heard(repo, json.dumps({"tool_input": shape(patch)}))
 
 
 def test_a_patch_may_span_repositories(repo):
@@ -115,6 +141,25 @@ def test_a_sound_skill_is_reindexed_and_no_other_change_is_admitted(repo):
     assert "STALE" in repo.guard("skills", "fetch", "wheel", code=1).err
     assert after_writing(repo, KILN, BROKEN)
     assert "STALE" in repo.guard("skills", "fetch", "kiln", code=1).err
+
+
+def test_a_skills_other_files_are_reindexed_as_they_come_and_go(repo):
+    repo.save({KILN: skill_md(), ".gitignore": "*.log"})
+    repo.guard("skills", "index")
+    for name in ("notes.txt", "ignored.log"):
+        assert after_writing(repo, f"skills/kiln/{name}", "x") == ""
+        assert repo.json("skills", "status")["drift"] == []
+    (repo.root / "skills/kiln/notes.txt").unlink()
+    assert after_patch(repo, "*** Delete File: skills/kiln/notes.txt") == ""
+    assert repo.json("skills", "status")["drift"] == []
+
+
+def test_an_ignored_skill_is_checked_but_not_indexed(repo):
+    repo.save({".gitignore": "skills/"})
+    repo.guard("skills", "index")
+    assert "[skill-description-cut]" in after_writing(repo, KILN, CUT)
+    assert after_writing(repo, KILN, skill_md()) == ""
+    assert repo.search("kiln") == []
 
 
 def test_a_deleted_skill_leaves_the_index(repo):
@@ -148,7 +193,7 @@ def test_trouble_with_git_is_reported(repo):
 
 @pytest.mark.parametrize("path", ["app.py", "README.md", "package.json", "ci.yml"])
 def test_another_file_loads_neither_the_engine_nor_the_library(repo, path):
-    repo.save({KILN: skill_md(), path: "text"})
+    repo.save({KILN: skill_md(), ".guard.yaml": "exclude: [vendor/]", path: "text"})
     done = repo.call(sys.executable, "-X", "importtime", "-m", "guard", "hook", "edit", stdin=write_event(repo, path))
     loaded = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
     assert "guard.engine.edit_filter" in loaded
