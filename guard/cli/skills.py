@@ -9,7 +9,9 @@ import click
 from guard.cli import LazyGroup
 
 if TYPE_CHECKING:
+    from guard.config.model import Config
     from guard.library.library import Library
+    from guard.repo.snapshots.snapshot import Snapshot
 
 MODULES = {
     **dict.fromkeys(("index", "register", "unregister", "deprecate", "archive", "restore"), "indexing"),
@@ -37,9 +39,17 @@ def with_library(command: Callable[..., int | None]) -> Callable[..., int | None
     return opened
 
 
+class _LateLoader:
+    """The config loader imports every guard, which would add a tenth to a search. Only indexing uses it."""
+
+    def load(self, snapshot: "Snapshot") -> "Config":
+        from guard.engine.options import config_loader
+
+        return config_loader().load(snapshot)
+
+
 def open_library(db: str | None) -> "Library":
-    from guard.engine.options import config_loader
     from guard.library.library import Library
     from guard.repo.git import Repo
 
-    return Library.open(Repo.find(), config_loader(), db)
+    return Library.open(Repo.find(), _LateLoader(), db)
