@@ -35,3 +35,4 @@ class Context:
 class Checked(NamedTuple):
     problems: list[Problem]
     number: int = 0  # of the skills, plans or the like that were checked
+    others: int = 0  # files that were checked and belong to none of those, such as a project's own agents

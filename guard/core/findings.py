@@ -30,6 +30,12 @@ class Finding(NamedTuple):
 class Report(NamedTuple):
     findings: list[Finding]
     checked: dict[str, int]  # how many things of each kind, such as "skills"
+    others: int = 0  # files that are of none of those kinds
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there was nothing to check."""
+        return not self.findings and not self.others and not any(self.checked.values())
 
     @property
     def exit_code(self) -> int:
@@ -45,8 +51,10 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 def merged(reports: Iterable[Report]) -> Report:
     findings: list[Finding] = []
     checked: dict[str, int] = {}
+    others = 0
     for report in reports:
+        others += report.others
         findings += report.findings
         for kind, number in report.checked.items():
             checked[kind] = checked.get(kind, 0) + number
-    return Report(in_order(findings), checked)
+    return Report(in_order(findings), checked, others)

@@ -36,12 +36,14 @@ def check(scope: Scope, options: Options, config: Config | None = None) -> Repor
 def run_guards(context: Context, only: list[str]) -> Report:
     problems: list[Problem] = []
     numbers = nothing_checked()
+    others = 0
     for guard in GUARDS:
         if guard.name not in only or not guard.concerns(context):
             continue
         checked = guard.load().check(context)
         problems += checked.problems
+        others += checked.others
         if guard.is_counted:
             numbers[guard.name] = checked.number
     findings = judge(problems, context.config, context.strict, sources_in(context.snapshot))
-    return Report(findings, numbers)
+    return Report(findings, numbers, others)

@@ -4,18 +4,23 @@ import os
 from collections import defaultdict
 
 from guard.config.context import Context
+from guard.config.model import NAME
 from guard.core.console import warn
 from guard.core.errors import GuardError, UsageError
 from guard.core.findings import Report, merged
-from guard.core.paths import join
+from guard.core.paths import is_within, join
 from guard.core.text import some
 from guard.engine.checking import context_for, run_guards
+from guard.engine.guards import GUARDS
 from guard.engine.options import Options
 from guard.engine.scopes import Place, nested_repository, on_disk
 from guard.repo.git import Repo
 from guard.repo.listing import SUBMODULE
+from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import SKILL_FILE
+from guard.skills.find import LOCK_FILE, SKILL_FILE
+
+_FEW = 10
 
 
 def check_place(place: Place, options: Options) -> Report:
@@ -51,9 +56,21 @@ def _check(place: Place, options: Options) -> Report:
     context.config = context.config._replace(named=_excluded(context, named))
     report = run_guards(context, options.only)
     scope.snapshot.keep_searches()
-    if scope.named and not report.findings and not any(report.checked.values()):
-        warn(f"there is nothing that guard checks in {some(scope.named)}")
+    idle = [path for path in named if report.is_empty or _holds_nothing(context, path, report)]
+    if idle:
+        warn(f"there is nothing that guard checks in {some(idle)}")
     return report
+
+
+def _holds_nothing(context: Context, path: str, report: Report) -> bool:
+    """For one of a few named paths. In a long list, as a shell's `*` makes, many are bound to hold nothing."""
+    named = context.scope.named or []
+    if not 1 < len(named) <= _FEW or any(is_within(finding.path, path) for finding in report.findings):
+        return False
+    if path in (LOCK_FILE, NAME, *context.config.catalogs):
+        return False
+    alone = Context(Scope(context.snapshot, [path]), context.config, context.loader, context.strict)
+    return not any(guard.concerns(alone) for guard in GUARDS if guard.is_counted)
 
 
 def _refuse_absent_submodule(snapshot: Snapshot, path: str) -> None:

@@ -19,6 +19,6 @@ def show_as(form: str, report: Report) -> None:
 
 def show_if_any(report: Report) -> int:
     """A hook that has nothing to say says nothing. Returns the exit code."""
-    if report.findings or any(report.checked.values()):
+    if not report.is_empty:
         show_as("text", report)
     return report.exit_code

@@ -35,7 +35,10 @@ def _render(report: Report, paint: Paint) -> str:
 
 def summary(report: Report) -> str:
     kinds = [kind for kind, number in report.checked.items() if number or kind in _ALWAYS_NAMED]
-    *first, last = [count(report.checked[kind], kind.removesuffix("s")) for kind in kinds]
+    counts = [count(report.checked[kind], kind.removesuffix("s")) for kind in kinds]
+    if report.others:
+        counts.append(count(report.others, "other file"))
+    *first, last = counts
     return f"Checked {', '.join(first)} and {last}: {_outcome(report.findings)}."
 
 

@@ -48,6 +48,7 @@ def test_a_path_with_nothing_to_check_is_told(repo):
     repo.save({KILN: skill_md(), "notes.txt": ""})
     assert "nothing that guard checks in notes.txt" in repo.guard("check", "notes.txt").err
     assert repo.guard("check", KILN).err == ""
+    assert repo.guard("check", "notes.txt", KILN).err == "guard: there is nothing that guard checks in notes.txt\n"
 
 
 def test_a_path_that_no_commit_can_hold_is_refused(repo):
