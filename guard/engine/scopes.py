@@ -43,7 +43,7 @@ def on_disk(place: Place, as_edit: bool = False) -> Scope:
     if not place.repo:
         tops = sorted({path.partition("/")[0] for path in place.named})
         return Scope(Folder(place.root, tops or [""]), place.named or None)
-    tree = _tree_around(place.repo, {_neighbourhood(place.root, path, as_edit) for path in place.named})
+    tree = _tree_around(place.repo, place.named, as_edit)
     named = [_as_git_spells_it(tree, path) for path in place.named]
     ignored = _ignored(tree, named)
     if ignored:
@@ -53,20 +53,16 @@ def on_disk(place: Place, as_edit: bool = False) -> Scope:
     return Scope(tree, named or None)
 
 
-def _tree_around(repo: Repo, near: set[str]) -> WorkTree:
+def _tree_around(repo: Repo, named: list[str], as_edit: bool) -> WorkTree:
+    """A check reads the config, a skill's whole folder and, unless it is of an edit, the SKILL.md of each neighbour."""
+    skills = {path: _skill_around(repo.root, path) for path in named}
+    near = {skill or path for path, skill in skills.items()}
     if not near or "" in near or len(near) > _MOST_NEAR:
         return work_tree(repo)
-    return NearTree(repo, [*near, NAME, LOCK_FILE])
-
-
-def _neighbourhood(root: str, path: str, as_edit: bool) -> str:
-    """What a check of this path is likely to read: a skill's whole folder, and the names of its neighbours."""
-    skill = _skill_around(root, path)
-    if not skill:
-        return path
-    if as_edit:
-        return skill
-    return folder_of(skill)
+    homes = set()
+    if not as_edit:
+        homes = {folder_of(skill) for skill in skills.values() if skill}
+    return NearTree(repo, [*near, NAME, LOCK_FILE], homes, SKILL_FILE)
 
 
 def _skill_around(root: str, path: str) -> str | None:

@@ -76,7 +76,11 @@ def test_a_tree_that_looks_near_some_paths_agrees_with_the_whole(repo, opened):
     repo.save({".gitignore": "a0/f\n"})
     for _ in range(15):
         stir(repo, rng)
-        whole, near = WorkTree(opened()), NearTree(opened(), rng.sample(FOLDERS, 2))
+        whole, near = WorkTree(opened()), NearTree(opened(), rng.sample(FOLDERS, 2), ["", "a"], "SKILL.md")
+        (repo.root / "a").mkdir(exist_ok=True)
+        for folders in (["", "a"], ["a/a"]):
+            skills = [sorted(tree.hashed(tree.in_subfolders(folders, "SKILL.md"))) for tree in (whole, near)]
+            assert skills[0] == skills[1]
         for path in PATHS:
             found = [tree.hashed(list(filter(None, [tree.get(path)]))) for tree in (whole, near)]
             assert found[0] == found[1]

@@ -1,14 +1,17 @@
 """The working tree for a check of a few paths, for which git looks at a few folders and not at all of them."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from guard.core.paths import is_within
-from guard.repo.git import Repo
+from guard.core.paths import is_within, join
+from guard.core.text import decode
+from guard.repo.git import Call, Repo
 from guard.repo.listing import LINK, Entry, Listing
 from guard.repo.snapshots.disk import entry_on_disk
 from guard.repo.snapshots.index import Index
+from guard.repo.snapshots.snapshot import one_level_below
 from guard.repo.snapshots.worktree import WorkTree
 
 
@@ -18,10 +21,14 @@ class NearTree(WorkTree):
     The exception is `links`: outside the `near` paths, it has those that git tracks.
     """
 
-    def __init__(self, repo: Repo, near: Sequence[str]) -> None:
+    def __init__(self, repo: Repo, near: Sequence[str], parents: Collection[str] = (), name: str = "") -> None:
+        """Git also starts looking at each `PARENT/*/NAME`, for `in_subfolders`."""
         self._staged = Index(repo)
         super().__init__(repo, near, self._staged)
         self._near = near
+        self._name = name
+        self._beside = {parent: self._compare_beside(parent) for parent in parents}
+        self._edited_beside: dict[str, set[str]] = {}
         self._afar: dict[str, Entry | None] = {}
 
     @cached_property
@@ -65,6 +72,30 @@ class NearTree(WorkTree):
 
     def containing(self, *texts: str) -> list[Entry]:
         return self._whole.containing(*texts)
+
+    def in_subfolders(self, folders: Collection[str], name: str) -> list[Entry]:
+        """Only a file that is edited, or that git does not track, is looked up by itself."""
+        if all(map(self._is_near, folders)):
+            return one_level_below(super().containing(name + "\0"), folders, name)
+        if name != self._name or not all(folder in self._beside for folder in folders):
+            return self._whole.in_subfolders(folders, name)
+        staged = one_level_below(self.index.ending(name.lower()), folders, name)
+        found: dict[str, Entry | None] = {entry.path: entry for entry in staged}
+        for folder in folders:
+            on_disk = {f"{join(folder, child)}/{name}" for child in os.listdir(os.path.join(self.root, folder))}
+            for path in self._edited_in(folder) | (on_disk - found.keys()):
+                found[path] = self.get(path)
+        return list(filter(None, found.values()))
+
+    def _compare_beside(self, parent: str) -> Call:
+        pattern = join(re.sub(r"[*?\[\\]", r"\\\g<0>", parent), f"*/{self._name}")
+        args = ("diff-files", "-z", "--name-only", "--", f":(glob){pattern}")
+        return Call(args, self.root, self.repo.env | {"GIT_LITERAL_PATHSPECS": "0"})
+
+    def _edited_in(self, parent: str) -> set[str]:
+        if parent not in self._edited_beside:
+            self._edited_beside[parent] = set(decode(self._beside[parent].output()).split("\0")[:-1])
+        return self._edited_beside[parent]
 
     def ending_below(self, folder: str, suffix: str) -> list[Entry]:
         if not self._is_near(folder):

@@ -1,7 +1,7 @@
 """A snapshot lists paths with mode and blob id, and reads many files at once."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from guard.core.paths import is_within, join, parents
@@ -83,6 +83,10 @@ class Snapshot:
         """The entries whose paths end so, in any letter case."""
         return self.containing(*(suffix + "\0" for suffix in suffixes))
 
+    def in_subfolders(self, folders: Collection[str], name: str) -> list[Entry]:
+        """The entries `FOLDER/*/NAME`, for each of the folders."""
+        return one_level_below(self.ending(name.lower()), folders, name)
+
     def ending_below(self, folder: str, suffix: str) -> list[Entry]:
         return [entry for entry in self.ending(suffix) if is_within(entry.path, folder)]
 
@@ -163,6 +167,13 @@ class Snapshot:
     def in_submodule(self, path: str) -> bool:
         entries = filter(None, map(self.get, parents(path)))
         return any(entry.mode == SUBMODULE for entry in entries)
+
+
+def one_level_below(entries: Iterable[Entry], folders: Collection[str], name: str) -> list[Entry]:
+    wanted = set(folders)
+    ending = "/" + name
+    named = (entry for entry in entries if entry.path.endswith(ending))
+    return [entry for entry in named if entry.path[: -len(ending)].rpartition("/")[0] in wanted]
 
 
 class Stored(Snapshot):
