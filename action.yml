@@ -88,6 +88,10 @@ runs:
         check=("$guard" check)
         if [ -n "$RANGE" ]; then check+=("--range=$RANGE"); fi
         if [ -n "$CONFIG" ]; then check+=("--config=$CONFIG"); fi
-        if [ "$STRICT" = true ]; then check+=(--strict); fi
+        case "$STRICT" in
+          true | True | TRUE) check+=(--strict) ;;
+          false | False | FALSE | "") ;;
+          *) echo "::error::The input 'strict' takes true or false."; exit 2 ;;
+        esac
         if [ -n "$SARIF" ]; then "${check[@]}" --format sarif > "$SARIF" || true; fi
         "${check[@]}" --format github

@@ -19,23 +19,20 @@ def with_local_roots(config: Config, loader: Loader, snapshot: Snapshot) -> Conf
     file = config_on_disk(snapshot.repo)
     if not file or snapshot.get(NAME):
         return config
-    return with_roots_of(config, [loader.load_file(file)])
+    return with_roots(config, loader.load_file(file).scratch_roots)
 
 
-def with_roots_of(config: Config, others: Iterable[Config]) -> Config:
-    roots = set(config.scratch_roots)
-    for other in others:
-        roots.update(other.scratch_roots)
-    return config._replace(scratch_roots=sorted(roots))
+def with_roots(config: Config, roots: Iterable[str]) -> Config:
+    return config._replace(scratch_roots=sorted({*config.scratch_roots, *roots}))
 
 
 def config_on_disk(repo: Repo) -> str | None:
     """This worktree's, or else that of the main one, since a new worktree gets no copy of an ignored file."""
-    if repo.bare:
-        return None
-    folders = [repo.root]
+    folders = []
+    if not repo.bare:
+        folders.append(repo.root)
     main, git_folder = os.path.split(repo.common_dir)
-    if repo.git_dir != repo.common_dir and git_folder == ".git":
+    if git_folder == ".git":
         folders.append(main)
     # No check sees an ignored file, so none can ask for it to be renamed.
     paths = (os.path.join(folder, name) for folder in folders for name in (NAME, ".guard.yml"))

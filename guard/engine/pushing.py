@@ -4,18 +4,20 @@ from collections.abc import Iterable, Iterator
 
 from guard.config.loader import Loader
 from guard.config.model import NAME, Config
-from guard.config.roots import config_on_disk, with_roots_of
+from guard.config.roots import config_on_disk, with_roots
+from guard.core.console import warn
 from guard.core.errors import UsageError
 from guard.core.findings import Report, merged
+from guard.core.text import quoted
 from guard.engine.checking import check
 from guard.engine.options import Options
 from guard.repo.git import Repo
 from guard.repo.history.push import Push
 from guard.repo.history.shares import shares
 from guard.repo.history.versions import in_commits, in_index
-from guard.repo.listing import FILE, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
+from guard.scratch.branches import load_stored, newer_roots
 from guard.scratch.outgoing import ask, leaking_commits
 
 
@@ -23,15 +25,25 @@ def check_push(push: Push, options: Options) -> Report:
     if not push.tips and not push.trees:  # it only deletes
         return merged([])
     guarded = Config()
+    borrowed: dict[str, str] = {}
     leaking: set[str] = set()
     if "scratch" in options.only:
-        guarded = with_roots_of(guarded, _configs(push, options.loader))
+        for config in _configs(push, options.loader):
+            guarded = with_roots(guarded, config.scratch_roots)
+        borrowed = newer_roots(push.repo, options.loader, guarded, push.tips)
+        guarded = with_roots(guarded, borrowed)
         leaking = leaking_commits(push, guarded)
     reports = []
     for scope in _scopes(push, leaking):
-        config = with_roots_of(options.loader.load(scope.snapshot), [guarded])
+        config = with_roots(options.loader.load(scope.snapshot), guarded.scratch_roots)
         reports.append(check(scope, options, config))
-    return merged(reports)  # refs with the same fault share its finding
+    report = merged(reports)  # refs with the same fault share its finding
+    if leaking:
+        for root, branch in sorted(borrowed.items()):
+            warn(f"{quoted(root)} counts as scratch, since the {NAME} of {branch} says so")
+    elif report.exit_code and push.is_to_a_stranger():
+        warn("every commit counts as new to a remote that was never fetched. If it has some, run `git fetch REMOTE`")
+    return report
 
 
 def _scopes(push: Push, leaking: set[str]) -> Iterator[Scope]:
@@ -53,14 +65,14 @@ def _configs(push: Push, loader: Loader) -> list[Config]:
 
 
 def _checked_out(repo: Repo, loader: Loader) -> list[Config]:
-    if repo.bare:
-        return _stored(repo, loader, ["HEAD"])
     configs = []
     file = config_on_disk(repo)
     if file:
         configs.append(loader.load_file(file))
+    if repo.bare:
+        return configs + _stored(repo, loader, ["HEAD"])
     for oid in in_index(repo, NAME):
-        configs.append(_load(repo, loader, oid, "git's index"))
+        configs.append(load_stored(repo, loader, oid, "git's index"))
     return configs
 
 
@@ -77,11 +89,4 @@ def _pushed(push: Push, loader: Loader) -> list[Config]:
 
 def _stored(repo: Repo, loader: Loader, commits: Iterable[str]) -> list[Config]:
     versions = in_commits(repo, NAME, commits)
-    return [_load(repo, loader, oid, f"commit {commit[:12]}") for oid, commit in versions.items()]
-
-
-def _load(repo: Repo, loader: Loader, oid: str, where: str) -> Config:
-    try:
-        return loader.load_entry(Snapshot(repo), Entry(FILE, oid, NAME))
-    except UsageError as error:
-        raise UsageError(f"in {where}, {error}") from None
+    return [load_stored(repo, loader, oid, f"commit {holders[0][:12]}") for oid, holders in versions.items()]

@@ -15,7 +15,7 @@ from guard.setup.once import once
 
 def pre_push(repo: Repo, options: Options, args: list[str]) -> int:
     """Git gives the remote's name and URL as arguments, and the refs on standard input."""
-    name, url, *_ = *args, "", ""
+    name, url = [*args, "", ""][:2]  # someone's own hook may pass neither on
     updates = parse_updates(decode(sys.stdin.buffer.read()))
     remote = Remote(repo, name or "origin", url)
     tips = [update.local for update in updates]

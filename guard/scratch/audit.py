@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from guard.config.loader import Loader
 from guard.config.model import NAME, Config
-from guard.config.roots import with_local_roots
+from guard.config.roots import with_local_roots, with_roots
 from guard.core.text import shell_word
 from guard.repo.git import Repo
 from guard.repo.history.archive import Archive
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.worktree import WorkTree
+from guard.scratch.branches import newer_roots
 from guard.scratch.find import sieve
 
 
@@ -30,6 +31,8 @@ class Audit(NamedTuple):
 def audit_of(repo: Repo, loader: Loader) -> Audit:
     snapshot = _checked_out(repo)
     config = with_local_roots(loader.load(snapshot), loader, snapshot)
+    checked_out = list(filter(None, [repo.head]))
+    config = with_roots(config, newer_roots(repo, loader, config, checked_out))
     leaks = _leaks(repo, config)
     return Audit(leaks, _steps(leaks, config))
 

@@ -1,5 +1,6 @@
 """Newly staged files that have the very bytes of a scratch file. Only files of equal size are read."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +18,7 @@ from guard.repo.snapshots.disk import blob_id
 from guard.scratch import on_disk, rules
 
 _BLOCK = 1 << 16
-_MIN_LETTERS = 8  # or digits. Two files that both say `{}` or `done` are no copies of each other
+_MIN_LETTERS = 5  # or digits. Two files that both say `{}` or `done` are no copies of each other
 
 
 def copies(scope: Scope, config: Config) -> Iterator[Problem]:
@@ -25,10 +26,13 @@ def copies(scope: Scope, config: Config) -> Iterator[Problem]:
     assert repo
     changes = scope.changes or {}
     staged = [entry for entry in scope.entries if entry.is_file and not config.scratch_root(entry.path)]
-    folders = on_disk.folders_above(repo.root, (entry.path for entry in staged), config)
-    if any(not changes[entry.path].before for entry in staged):  # a new file is worth the longer search
-        folders |= on_disk.folders_near_top(repo.root, config)
-    originals = _originals(repo, staged, on_disk.sizes_in(repo.root, folders))
+    if not staged:
+        return
+    adds_a_file = any(not changes[entry.path].before for entry in staged)
+    folders = on_disk.scratch_folders(repo, config, (entry.path for entry in staged), thorough=adds_a_file)
+    if not folders:
+        return
+    originals = _originals(repo, staged, folders)
     if not originals:
         return
     old = _committed_blobs(scope, config)
@@ -39,29 +43,33 @@ def copies(scope: Scope, config: Config) -> Iterator[Problem]:
             yield Problem(rules.COPY, message, hint, path=entry.path)
 
 
-def _originals(repo: Repo, staged: list[Entry], scratch: dict[str, int]) -> dict[Entry, str]:
+def _originals(repo: Repo, staged: list[Entry], folders: set[str]) -> dict[Entry, str]:
     """The scratch file that each entry copies, as it is staged or as it was before line ends or LFS changed it."""
-    if not scratch:
-        return {}
-    disk_sizes = on_disk.sizes_of(repo.root, (entry.path for entry in staged))
+    disk_sizes = _sizes_on_disk(repo, staged)
     sizes = {*blob_sizes(repo, [entry.oid for entry in staged]), *disk_sizes.values()}
-    alike = {path: size for path, size in scratch.items() if size in sizes}
+    alike = on_disk.files_of_size(repo.root, folders, sizes - {0})
     by_id = {_id_on_disk(repo, path, size): path for path, size in alike.items()}
     by_id.pop(None, None)
+    found = {entry: by_id[entry.oid] for entry in staged if entry.oid in by_id}
     alike_sizes = set(alike.values())
-    found = {}
     converted = {}
-    for entry in staged:
-        if entry.oid in by_id:
-            found[entry] = by_id[entry.oid]
-        elif disk_sizes.get(entry.path) in alike_sizes:
-            original = by_id.get(_id_on_disk(repo, entry.path, disk_sizes[entry.path]))
+    for entry, size in disk_sizes.items():
+        if entry not in found and size in alike_sizes:
+            original = by_id.get(_id_on_disk(repo, entry.path, size))
             if original:
                 converted[entry] = original
     if converted:
         edited = differ_on_disk(repo)
         found |= {entry: original for entry, original in converted.items() if entry.path not in edited}
     return found
+
+
+def _sizes_on_disk(repo: Repo, entries: list[Entry]) -> dict[Entry, int]:
+    sizes = {}
+    for entry in entries:
+        with suppress(OSError):
+            sizes[entry] = os.path.getsize(join(repo.root, entry.path))
+    return sizes
 
 
 def _id_on_disk(repo: Repo, path: str, size: int) -> str | None:

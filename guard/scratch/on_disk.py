@@ -1,50 +1,51 @@
-"""The scratch files on disk. Every commit looks for them, so the search has bounds."""
+"""The scratch files on disk. Every commit looks for them, so it must not pay for the size of a large repository."""
 
 import os
-import stat
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from guard.config.model import Config
 from guard.core.paths import join, parents
+from guard.repo.git import Repo
+from guard.repo.history.versions import index_size, untracked
 
-_MAX_NAMES_NEAR_TOP = 1000
-_MAX_NAMES_IN_SCRATCH = 20_000
+_MAX_NAMES_NEAR_TOP = 1000  # about a millisecond
+_MAX_INDEX_SIZE = 1 << 20  # about 10,000 files, which git walks in a few dozen milliseconds
 
 
-def folders_above(root: str, paths: Iterable[str], config: Config) -> set[str]:
-    """The scratch folders that lie beside these paths, or further up."""
+def scratch_folders(repo: Repo, config: Config, staged: Iterable[str], thorough: bool) -> set[str]:
+    """Those near the top or above a staged path, and with `thorough` the rest too, unless the repository is large."""
+    names = _walk(repo.root, {""}, enters=lambda folder: not config.scratch_root(folder))
+    paths = [join(folder, item.name) for folder, item in islice(names, _MAX_NAMES_NEAR_TOP)]
+    was_cut_short = len(paths) == _MAX_NAMES_NEAR_TOP
+    if was_cut_short:
+        paths += _above(repo.root, staged, config)
+        if thorough and index_size(repo) <= _MAX_INDEX_SIZE:
+            paths += untracked(repo, even_if_ignored=config.all_scratch_roots)
+    return set(filter(None, map(config.scratch_root, paths)))
+
+
+def files_of_size(root: str, folders: set[str], sizes: Collection[int]) -> dict[str, int]:
+    """The regular files in these folders that have one of these sizes, each with its own."""
+    found = {}
+    for folder, item in _walk(root, folders, enters=lambda folder: True):
+        with suppress(OSError):
+            size = item.stat(follow_symlinks=False).st_size
+            if size in sizes and item.is_file(follow_symlinks=False):
+                found[join(folder, item.name)] = size
+    return found
+
+
+def _above(root: str, paths: Iterable[str], config: Config) -> list[str]:
     above = {folder for path in paths for folder in parents(path)}
     likely = (join(folder, name) for folder in above for name in config.all_scratch_roots)
-    return {path for path in likely if os.path.isdir(join(root, path))}
+    return [path for path in likely if os.path.isdir(join(root, path))]
 
 
-def folders_near_top(root: str, config: Config) -> set[str]:
-    """To find all scratch folders, a commit would have to walk the whole working tree."""
-    names = _walk(root, {""}, enters=lambda folder: not config.scratch_root(folder))
-    return {path for path in islice(names, _MAX_NAMES_NEAR_TOP) if config.scratch_root(path)}
-
-
-def sizes_in(root: str, folders: set[str]) -> dict[str, int]:
-    names = _walk(root, folders, enters=lambda folder: True)
-    return sizes_of(root, islice(names, _MAX_NAMES_IN_SCRATCH))
-
-
-def sizes_of(root: str, paths: Iterable[str]) -> dict[str, int]:
-    """Of those that are regular files."""
-    sizes = {}
-    for path in paths:
-        with suppress(OSError):
-            status = os.lstat(join(root, path))
-            if stat.S_ISREG(status.st_mode):
-                sizes[path] = status.st_size
-    return sizes
-
-
-def _walk(root: str, folders: set[str], enters: Callable[[str], bool]) -> Iterator[str]:
-    """Nearest first. A checkout further down is left out, since it is full of some project's own files."""
+def _walk(root: str, folders: set[str], enters: Callable[[str], bool]) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each item with its folder, nearest first. A checkout further down is left out: its files are a project's own."""
     todo = deque(sorted(folders))
     while todo:
         folder = todo.popleft()
@@ -52,7 +53,8 @@ def _walk(root: str, folders: set[str], enters: Callable[[str], bool]) -> Iterat
             continue
         with suppress(OSError), os.scandir(join(root, folder)) as items:
             for item in items:
-                path = join(folder, item.name)
-                yield path
-                if item.name != ".git" and item.is_dir(follow_symlinks=False) and enters(path):
-                    todo.append(path)
+                yield folder, item
+                if item.name != ".git" and item.is_dir(follow_symlinks=False):
+                    path = join(folder, item.name)
+                    if enters(path):
+                        todo.append(path)

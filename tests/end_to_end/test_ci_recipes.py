@@ -90,6 +90,13 @@ def test_the_action_fails_where_the_target_branch_is_checked_out(repo, temp, hea
     assert ("nothing was checked" in bash(repo, CHECK["run"], code).out) == (code == 3)
 
 
+@pytest.mark.parametrize(("strict", "code"), [("false", 0), ("true", 1), ("True", 1), ("yes", 2)])
+def test_no_spelling_of_strict_is_silently_off(repo, temp, strict, code):
+    repo.put({NOTES: "not ignored"})
+    repo.env["STRICT"] = strict
+    bash(repo, CHECK["run"], code)
+
+
 def test_a_failed_check_has_its_summary_also_with_the_folders_of_windows(repo, temp, head):
     (temp / "guard/bin").rename(temp / "guard/Scripts")
     repo.env["GITHUB_BASE_REF"] = "main"

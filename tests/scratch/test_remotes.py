@@ -139,6 +139,29 @@ def test_a_remote_that_has_moved_on_is_seen_to_have_its_old_scratch_and_no_ref_c
     assert not (leaked.root / ".git/FETCH_HEAD").exists()
 
 
+def test_other_branches_are_fetched_only_if_the_default_one_does_not_settle_it(leaked):
+    moved_on(leaked)
+    other = leaked.at("../other")
+    unrelated = other.save({"large.bin": "x"})
+    other.publish("main:unrelated")
+    leaked.git("push", "--dry-run", "origin", "main:topic")
+    leaked.git_fails("cat-file", "-e", unrelated)
+    other.publish("+main~4:refs/heads/main")
+    leaked.git("push", "origin", "main:topic")
+
+
+def test_a_push_to_a_fork_that_was_never_fetched_gets_a_refusal_that_says_what_to_do(repo):
+    repo.save({KILN: "broken"})
+    repo.clone("--bare", name="fork.git")
+    clone = repo.clone()
+    clone.guard("install")
+    clone.git("remote", "add", "fork", "../fork.git")
+    clone.save({"a.txt": ""})
+    assert "git fetch" in clone.git_fails("push", "fork", "main:topic")
+    clone.git("fetch", "fork")
+    clone.git("push", "fork", "main:topic")
+
+
 def test_new_scratch_is_refused_without_a_fetch(leaked):
     leaked.git("push", "origin", "main:topic")
     moved_on(leaked)

@@ -42,6 +42,12 @@ def test_an_ignored_config_guards_a_linked_worktree(ignoring):
     assert SECRET in linked.git_fails("commit", "-m", "leak")
 
 
+def test_an_ignored_config_guards_a_push_from_outside_the_working_tree(ignoring):
+    ignoring.save({SECRET: "private"})
+    assert SECRET in ignoring.at(".git").git_fails("push", "origin", "main")
+    assert SECRET in ignoring.at("..").git_fails(f"--git-dir={ignoring.root}/.git", "push", "origin", "main")
+
+
 def test_an_ignored_config_that_cannot_be_read_stops_the_commit(ignoring):
     ignoring.put({".guard.yaml": ROOTS + "exlude: []\n"})
     assert "exlude" in ignoring.guard("hook", "pre-commit", code=2).err
@@ -74,6 +80,44 @@ def test_a_branch_that_is_older_than_the_config_is_held_to_its_roots(old_branch,
     old_branch.add({".guard.yaml": staged})
     old_branch.put({".guard.yaml": on_disk})
     assert said in old_branch.git_fails("push", "origin", "old")
+
+
+@pytest.mark.parametrize("where", ["refs/heads/tooling", "refs/remotes/origin/main"])
+def test_a_root_that_only_another_branch_declares_guards_the_checked_out_one(old_branch, where):
+    old_branch.git("update-ref", where, "main")
+    old_branch.git("checkout", "-q", "old")
+    old_branch.git("branch", "-D", "main")
+    said = old_branch.git_fails("push", "origin", "old")
+    assert SECRET in said and where in said
+    assert SECRET in old_branch.guard("scratch", "audit", code=1).out
+
+
+def test_the_roots_of_a_colleagues_branch_do_not_count(old_branch):
+    old_branch.publish("main:theirs")
+    old_branch.git("checkout", "-q", "old")
+    old_branch.git("branch", "-D", "main")
+    old_branch.git("push", "origin", "old")
+
+
+def test_a_root_may_be_removed_although_other_branches_still_have_it(old_branch):
+    old_branch.publish()
+    old_branch.git("checkout", "-qb", "sharing")
+    old_branch.save({".guard.yaml": "", SECRET: "shared from now on"})
+    old_branch.git("checkout", "-q", "main")
+    old_branch.save({"later.txt": ""})
+    old_branch.git("checkout", "-q", "sharing")
+    old_branch.git("push", "origin", "sharing")
+
+
+@pytest.mark.parametrize(
+    ("config", "code"),
+    [pytest.param("exlude: []\n", 0, id="without roots"), pytest.param(ROOTS + "exlude: []\n", 1, id="with roots")],
+)
+def test_another_branchs_broken_config_stops_a_push_only_if_it_may_hold_roots(old_branch, config, code):
+    old_branch.save({".guard.yaml": config})
+    old_branch.git("checkout", "-q", "old")
+    said = old_branch.call("git", "push", "origin", "old", code=code).all
+    assert ("in refs/heads/main" in said) == bool(code)
 
 
 def test_a_push_that_only_deletes_needs_no_config(old_branch):

@@ -33,6 +33,28 @@ def test_a_copy_is_named_with_its_original(ignoring, original, copy):
     assert ignoring.rules("--staged") == []
 
 
+@pytest.mark.parametrize("ignored", ["", ".frugal-fable/", ".frugal-fable/\n*.md\n!/notes.md"], ids=repr)
+def test_scratch_is_found_far_down_in_a_crowded_repository(repo, ignored):
+    repo.put({f"crowd/{number}.txt": "" for number in range(1200)})
+    repo.put({".gitignore": ignored, "a/b/c/.frugal-fable/run/a.md": FOUND})
+    repo.add({"notes.md": FOUND})
+    assert repo.rules("--staged") == ["scratch-copy"]
+
+
+def test_an_original_is_found_behind_any_number_of_scratch_files(ignoring):
+    ignoring.put({f".frugal-fable/{number}": "" for number in range(21_000)})
+    ignoring.put({NOTES: FOUND})
+    ignoring.add({"notes.md": FOUND})
+    assert ignoring.rules("--staged") == ["scratch-copy"]
+
+
+def test_a_copy_of_one_word_over_a_tracked_file(ignoring):
+    ignoring.save({"notes.md": "Our own words.\n"})
+    ignoring.put({"app/.frugal-fable/a.md": "hunter2"})
+    ignoring.add({"notes.md": "hunter2"})
+    assert ignoring.rules("--staged") == ["scratch-copy"]
+
+
 def test_what_is_staged_counts_and_not_the_disk(ignoring):
     ignoring.add({"staged.md": FOUND, "edited.md": "Our own words.\n"})
     ignoring.put({NOTES: FOUND, "staged.md": "Our own words.\n", "edited.md": FOUND})
@@ -46,7 +68,7 @@ def test_a_copy_whose_line_ends_git_converts(ignoring):
     assert ignoring.rules("--staged") == ["scratch-copy"]
 
 
-@pytest.mark.parametrize("text", ["", "\n" * 50, "{}\n", "done\n", '{"ok": true}\n'], ids=repr)
+@pytest.mark.parametrize("text", ["", "\n" * 50, "{}\n", "done\n"], ids=repr)
 def test_a_file_with_next_to_nothing_in_it_is_no_copy(ignoring, text):
     ignoring.put({NOTES: text})
     ignoring.add({"a.txt": text})

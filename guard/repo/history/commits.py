@@ -7,7 +7,7 @@ from itertools import chain
 
 from guard.core.errors import GuardError, UsageError
 from guard.core.text import decode, shell_word
-from guard.repo.changes import RAW_DIFF, Change, Changes, in_all, parse_raw
+from guard.repo.changes import RAW_DIFF, Change, Changes, by_path, in_all, parse_raw
 from guard.repo.git import Repo
 from guard.repo.snapshots.blobs import fetch_missing
 from guard.repo.snapshots.snapshot import Snapshot
@@ -74,7 +74,7 @@ class History:
     def changes(self) -> Changes:
         bases = self.bases or [self.repo.empty_tree]
         diffs = (self.repo.run("diff-tree", "-r", *RAW_DIFF, base, self.tip, "--") for base in bases)
-        return in_all([{change.path: change for change in parse_raw(diff)} for diff in diffs])
+        return in_all([by_path(diff) for diff in diffs])
 
     def brought(self, is_wanted: Callable[[bytes], bool]) -> Iterator[Change]:
         return brought(self.repo, self.suspects, is_wanted)

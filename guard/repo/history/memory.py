@@ -24,6 +24,7 @@ class Memory:
         self.tips: list[str] = []
         self.found: dict[str, str] = {}  # one path for each commit
         names = sorted(sought)
+        # Not the code's stamp, with which each worktree that has its own install would search all history again.
         self._key = [guard.__version__, *names]
         self._path = os.path.join(repo.common_dir, "guard", f"searched-{zlib.crc32(ascii(names).encode()):08x}.json")
         self._applies = _shows_true_parents(repo)

@@ -8,6 +8,9 @@ from guard.repo.git import Repo
 from guard.repo.history.commits import held, walk
 from guard.repo.history.remote import Remote
 
+# The default branch nearly always settles it. The thousands of refs that a forge keeps for pull requests are left out.
+_FETCHED_IN_TURN = (("HEAD",), ("refs/heads/", "refs/tags/"))
+
 
 class Update(NamedTuple):
     """One ref of a push. An id is all zeros on the side that lacks the ref."""
@@ -58,23 +61,30 @@ class Push:
         if self._refs is None:
             self._refs = self._remote.refs()
             self.known += held(self.repo, self._refs.values())
-        doubted = self.unsent().keys() & commits
-        if not doubted or self._were_made_here(doubted):
-            return
         # The remote may have moved on from them, to commits that this clone has not seen.
-        known = set(self.known)
-        ours = ("refs/heads/", "refs/tags/")  # not the thousands that a forge keeps for pull requests
-        unseen = {oid for ref, oid in self._refs.items() if ref.startswith(ours) and oid not in known}
-        if unseen:
-            self._remote.fetch(unseen)
-            self.known += held(self.repo, unseen)
+        for prefixes in _FETCHED_IN_TURN:
+            doubted = self.unsent().keys() & commits
+            if not doubted or self._were_made_here(doubted):
+                return
+            tips = {oid for ref, oid in self._refs.items() if ref.startswith(prefixes)}
+            unseen = tips.difference(self.known)
+            if unseen:
+                self._remote.fetch(unseen)
+                self.known += held(self.repo, unseen)
+
+    def is_to_a_stranger(self) -> bool:
+        """Whether this clone knows nothing of the remote, although it has history from another, as for a new fork."""
+        return not self.known and not self.presumed and self._has_tracking_refs()
 
     def _were_made_here(self, commits: set[str]) -> bool:
         """Then a fetch, which may be long, would tell nothing. A clone without tracking refs cannot know."""
-        if not self.repo.words("for-each-ref", "--count=1", "refs/remotes/"):
+        if not self._has_tracking_refs():
             return False
         ask = ("rev-list", "--ignore-missing", "--stdin", "--not", "--remotes", "FETCH_HEAD", "--")
         return commits.issubset(self.repo.words(*ask, lines=commits))
+
+    def _has_tracking_refs(self) -> bool:
+        return bool(self.repo.words("for-each-ref", "--count=1", "refs/remotes/"))
 
 
 def _exists(oid: str) -> bool:

@@ -1,18 +1,38 @@
-"""Small questions about the stored versions of files, answered without listing any tree."""
+"""Small questions about files, in commits, in the index and on disk, answered without a snapshot."""
 
+import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from guard.core.text import decode
 from guard.repo.git import Repo
 from guard.repo.snapshots.blobs import fetch_missing
 
+# A clone that was not made by `git clone` may have no record of a remote's HEAD.
+_DEFAULT_BRANCHES = ("refs/remotes/*/HEAD", "refs/remotes/*/main", "refs/remotes/*/master")
 
-def in_commits(repo: Repo, path: str, commits: Iterable[str]) -> dict[str, str]:
-    """Each blob that the path is or links to, with one of the commits that have it."""
+
+def in_commits(repo: Repo, path: str, commits: Iterable[str]) -> dict[str, list[str]]:
+    """Each blob that the path is or links to, with the commits that have it."""
     ask = ("cat-file", "--follow-symlinks", "--batch-check=%(objecttype) %(objectname) %(rest)")
     told = repo.run(*ask, lines=(f"{commit}:{path} {commit}" for commit in commits))
-    return dict(re.findall(r"(?m)^blob ([0-9a-f]+) (\w+)$", decode(told)))
+    versions = defaultdict(list)
+    for oid, commit in re.findall(r"(?m)^blob ([0-9a-f]+) (.+)$", decode(told)):
+        versions[oid].append(commit)
+    return versions
+
+
+def on_branches(repo: Repo, path: str) -> dict[str, list[str]]:
+    """The same for the local branches and each remote's default branch, which go by their full names."""
+    listing = repo.run("for-each-ref", "--format=%(refname)", "refs/heads/", *_DEFAULT_BRANCHES)
+    return in_commits(repo, path, decode(listing).split("\n")[:-1])
+
+
+def changed_beyond(repo: Repo, path: str, branches: Iterable[str], tips: Iterable[str]) -> bool:
+    """Whether one of the branches changes the path in a commit that none of the tips has."""
+    ends = [*branches, *("^" + tip for tip in tips)]
+    return bool(repo.run("rev-list", "--max-count=1", "--stdin", "--", path, lines=ends))
 
 
 def in_index(repo: Repo, path: str) -> list[str]:
@@ -28,3 +48,17 @@ def blob_sizes(repo: Repo, oids: list[str]) -> list[int]:
 def differ_on_disk(repo: Repo) -> set[str]:
     """The paths that may not be on disk as they are staged."""
     return set(decode(repo.run("diff-files", "-z", "--name-only")).split("\0"))
+
+
+def untracked(repo: Repo, even_if_ignored: Iterable[str]) -> list[str]:
+    """The untracked files that git does not ignore, and those in folders of these names."""
+    exceptions = [f"--exclude=!**/{name}{below}" for name in even_if_ignored for below in ("", "/**")]
+    return decode(repo.run("ls-files", "-oz", "--exclude-standard", *exceptions)).split("\0")[:-1]
+
+
+def index_size(repo: Repo) -> int:
+    """In bytes, which tells roughly how many files git tracks without reading it."""
+    try:
+        return os.path.getsize(os.path.join(repo.git_dir, "index"))
+    except OSError:
+        return 0
