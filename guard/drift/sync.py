@@ -4,6 +4,8 @@ import os
 from typing import NamedTuple
 
 from guard.config.loader import Loader
+from guard.config.model import Config
+from guard.core.console import warn
 from guard.core.errors import RefusedError
 from guard.core.files import write_atomically
 from guard.core.text import decode, encode, shell_word
@@ -40,12 +42,20 @@ def sync(repo: Repo | None, loader: Loader, origin: str | None) -> Outcome:
         origin = _from_root(tree, origin)
     refused: list[Refusal] = []
     copied = _sync_mirrors(tree, skills, origin, refused)
+    if copied and repo:
+        _warn_if_ignored(repo, config)
     files = [file.path for file in catalog_files(skills)]
     if copied and files:
         tree = on_disk(repo)
         skills = Skills(tree, config)
     catalogs = _sync_catalogs(tree, skills, sorted(files), refused)
     return Outcome(copied, catalogs, refused, has_work=bool(config.mirrors or files or origin))
+
+
+def _warn_if_ignored(repo: Repo, config: Config) -> None:
+    for root in sorted(set().union(*config.mirrors)):
+        if repo.ignored(root):
+            warn(f"git ignores {root}, so its copies count as missing; take it out of .gitignore")
 
 
 def _from_root(tree: OnDisk, typed: str) -> str:

@@ -95,6 +95,11 @@ def test_the_comments_in_a_fence_are_an_example(repo):
     [
         pytest.param(EMPTY.replace("<!-- guard: end -->", ""), "never closed", id="unclosed"),
         pytest.param(EMPTY.replace("-->\n<", "-->\nMy notes.\n<"), "git does not have", id="unsaved prose"),
+        pytest.param(
+            EMPTY.replace("-->\n<", "-->\n| [raku](https://x.example/SKILL.md) | Theirs. |\n<"),
+            "git does not have",
+            id="an unsaved row about something else",
+        ),
     ],
 )
 def test_sync_deletes_nobodys_text(listed, text, told):

@@ -169,3 +169,19 @@ def test_a_mirror_that_is_deleted_whole_does_not_take_the_other_along(mirrored):
     mirrored.guard("skills", "sync", "--from", ".agents/skills", code=2)
     mirrored.guard("skills", "sync", "--from", ".claude/skills")
     assert mirrored.git("status", "--porcelain") == ""
+
+
+def test_sync_does_not_delete_the_last_copy_of_a_file_that_it_wrote(mirrored):
+    mirrored.put({f"{CLAUDE}/new.md": "work"})
+    mirrored.guard("skills", "sync")
+    (mirrored.root / CLAUDE / "new.md").rename(mirrored.root / CLAUDE / "moved.md")
+    assert "deleted new.md" in mirrored.guard("skills", "sync").out
+    (mirrored.root / CLAUDE / "moved.md").unlink()
+    mirrored.put({f"{CLAUDE}/a": "new"})
+    assert "work that git does not have, in moved.md" in mirrored.guard("skills", "sync", code=1).out
+    assert mirrored.read(f"{AGENTS}/moved.md") == "work"
+
+
+def test_sync_says_when_git_ignores_a_mirror(repo):
+    repo.put({f"{CLAUDE}/SKILL.md": skill_md(), ".gitignore": ".agents/\n", **DECLARED})
+    assert "git ignores .agents/skills" in repo.guard("skills", "sync").err

@@ -11,14 +11,14 @@ from guard.core.text import one_line
 from guard.drift import markdown
 from guard.drift.blurbs import blurbs
 from guard.skills.examiner import Examiner
-from guard.skills.find import SKILL_FILE, Skills, folder_of
+from guard.skills.find import SKILL_FILE, Skills, folder_of, is_skill_file
 
 HEADER = ("| Skill | Description |", "| --- | --- |")
 
 _FENCE = r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)"
 _START = r"\ufeff? {0,3}<!--\s*guard:\s*catalog(\s.*|)-->"
 _END = r" {0,3}<!--\s*guard:\s*end\s*-->"
-_LINK = r"\| ?\[(?:[^\\\]]|\\.)*\]\(([^()\s]*)\) ?\|"
+_LINK = r"\| ?\[(?:[^\\\]]|\\.)*\]\(([^():\s]*)\) ?\|"
 
 
 class Catalog(NamedTuple):
@@ -100,8 +100,9 @@ def table_of(catalog: Catalog) -> Table:
 
 
 def linked_folder(catalog: Catalog, line: str) -> str | None:
+    """None unless the line is the row of a skill. One that links to anything else is someone's own."""
     link = re.match(_LINK, line)
-    if not link:
+    if not link or not is_skill_file(link[1]):
         return None
     return folder_of(_normal(join(folder_of(catalog.file), unquote(link[1], errors="surrogateescape"))))
 

@@ -88,12 +88,12 @@ class Past:
         synced = {path: self._synced.get(path, committed[path]) for path in paths}
         return source or source_among(copies, synced)
 
-    def has(self, copy: Copy, name: str, path: str, blob: str) -> bool:
-        """Whether a file of this copy, which really lies at `path`, holds nobody's unsaved work."""
+    def git_has(self, path: str, blob: str) -> bool:
         entries = (skills.snapshot.get(path) for skills in (self._index, self._head))
-        if any(entry and entry.oid == blob for entry in entries):
-            return True
-        return blob == blob_of(self._synced.get(copy.path, {}), name)
+        return any(entry and entry.oid == blob for entry in entries)
+
+    def synced_blob(self, copy: Copy, name: str) -> str:
+        return blob_of(self._synced.get(copy.path, {}), name)
 
 
 def choices(skills: Skills, past: Past, origin: str | None) -> Iterator[Choice]:

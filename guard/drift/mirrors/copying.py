@@ -60,6 +60,7 @@ def refuse_loss(tree: OnDisk, job: Job, past: Past, on_disk: dict[str, str]) -> 
     if not job.source.files and os.path.islink(os.path.join(tree.root, job.target.path)):
         raise RefusedError("it is a link to a folder elsewhere; delete the link by hand")
     going = {join(job.folder, name) for name in job.deleted}
+    in_source = {blob_of(job.source.contents, name) for name in job.source.contents}
     unsaved = []
     for name, path in job.paths.items():
         _refuse_obstacle(tree, path, going)
@@ -69,7 +70,10 @@ def refuse_loss(tree: OnDisk, job: Job, past: Past, on_disk: dict[str, str]) -> 
         if entry and not os.path.lexists(os.path.join(tree.root, entry.path)):
             raise RefusedError(f"{entry.path} is not checked out")
         blob = on_disk.get(path)
-        if blob and blob != blob_of(job.source.contents, name) and not past.has(job.target, name, path, blob):
+        if not blob or blob in in_source or past.git_has(path, blob):
+            continue
+        # What sync itself wrote gives way to a later version, but to delete it could take the last copy.
+        if not entry or blob != past.synced_blob(job.target, name):
             unsaved.append(name)
     if unsaved:
         keep = f"`git add {shell_word(job.folder)}` first, or move the work to {job.source.path}"
