@@ -26,8 +26,9 @@ if TYPE_CHECKING:
 @json_option
 def lock(pin: tuple[str, ...], unpin: tuple[str, ...], as_json: bool) -> None:
     """Write guard.lock, which lists what each skill can do or run. Also mends a conflicted one."""
-    from guard.drift.lock import kept_pins, write
+    from guard.drift.lock import write
     from guard.drift.locking import pins
+    from guard.drift.locking.kept import kept_pins
 
     tree = on_disk(Repo.find())
     skills = Skills(tree, config_loader().load(tree))
@@ -120,9 +121,7 @@ def _sync_lines(outcome: "Outcome") -> list[str]:
         return lines
     if outcome.has_work:
         return ["Mirrors and catalogs are up to date."]
-    return [
-        "Nothing to sync: there are no `skills.mirrors`, and no `<!-- guard: catalog -->` in `skills.catalogs`."
-    ]
+    return ["Nothing to sync: there are no `skills.mirrors`, and no `<!-- guard: catalog -->` in `skills.catalogs`."]
 
 
 def _job_line(job: "Job") -> str:

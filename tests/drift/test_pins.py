@@ -46,18 +46,35 @@ def test_a_pin_written_by_hand_has_to_be_filled_in(vendored):
     assert drift_rules(vendored, "--staged") == ["drift-lock"]
 
 
-@pytest.mark.parametrize("mess", ["markers", "deleted", "emptied"])
-def test_the_pins_of_both_sides_outlive_a_conflict(vendored, mess):
+@pytest.mark.parametrize("command", ["merge", "rebase"])
+@pytest.mark.parametrize(
+    "mess",
+    [
+        pytest.param("true", id="markers"),
+        pytest.param("git rm -q guard.lock", id="deleted"),
+        pytest.param(": > guard.lock", id="emptied"),
+        pytest.param("git checkout --theirs guard.lock", id="their file"),
+        pytest.param("git checkout --ours guard.lock && git add guard.lock", id="our file, staged"),
+    ],
+)
+def test_the_pins_of_both_sides_outlive_a_conflict(vendored, command, mess):
     vendored.git("checkout", "-qb", "side")
     vendored.lock("--pin", "skills")
     vendored.git("checkout", "-q", "main")
     vendored.lock("--pin", KILN)
-    vendored.git_fails("merge", "side")
-    if mess == "deleted":
-        (vendored.root / "guard.lock").unlink()
-    if mess == "emptied":
-        vendored.put({"guard.lock": ""})
+    vendored.git_fails(command, "side")
+    vendored.call("sh", "-c", mess)
     assert pins(vendored) == ["skills", "skills/kiln", "vendor"]
+
+
+def test_a_conflict_does_not_bring_back_a_pin_that_one_side_took_off(vendored):
+    vendored.git("checkout", "-qb", "side")
+    vendored.lock("--unpin", "vendor")
+    vendored.git("checkout", "-q", "main")
+    vendored.add({VENDORED: skill_md("raku", body="Edited.")})
+    vendored.lock()
+    vendored.git_fails("merge", "side")
+    assert pins(vendored) == []
 
 
 @pytest.mark.parametrize(
