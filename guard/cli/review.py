@@ -35,9 +35,7 @@ def _scope(commits: str | None, staged: bool) -> Scope:
     if commits is not None and staged:
         raise UsageError("give a range or --staged, not both")
     if commits is not None and ".." not in commits[1:]:
-        raise UsageError(
-            f"give a range A..B, such as origin/main..HEAD, not {shell_word(commits)}"
-        )
+        raise UsageError(f"give a range A..B, such as origin/main..HEAD, not {shell_word(commits)}")
     repo = Repo.require("`guard skills diff`")
     if commits:
         return Scope.of_history(History.of_range(repo, commits))

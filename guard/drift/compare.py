@@ -143,11 +143,7 @@ def _same_files(folder: str, record: Record) -> Hashable:
     return record.fingerprint.files
 
 
-def _same_description(folder: str, record: Record) -> Hashable:
-    return record.fingerprint and record.fingerprint.name and record.fingerprint.description
-
-
-_SIGNS: tuple[Callable[[str, Record], Hashable], ...] = (_same_content, _same_name, _same_description, _same_files)
+_SIGNS: tuple[Callable[[str, Record], Hashable], ...] = (_same_content, _same_name, _same_files)
 
 
 def _take_moves(removed: dict[str, Record], added: dict[str, Record]) -> dict[str, str]:

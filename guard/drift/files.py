@@ -31,7 +31,7 @@ def _behind(skills: Skills, path: str, link: Entry) -> Iterator[tuple[str, Entry
             target = skills.snapshot.resolve(entry.path)
         inner = []
         if target is not None and target not in entered and not is_within(entry.path, target):
-            inner = [each for each in skills.snapshot.under(target) if _counts(skills, each)]
+            inner = [each for each in skills.snapshot.under(target) if is_lockable(skills, each)]
         if target is None or not inner:
             yield path, entry
             continue
@@ -40,7 +40,8 @@ def _behind(skills: Skills, path: str, link: Entry) -> Iterator[tuple[str, Entry
         todo += [(join(path, each.path[len(target) + 1 :]), each) for each in reversed(inner)]
 
 
-def _counts(skills: Skills, entry: Entry) -> bool:
+def is_lockable(skills: Skills, entry: Entry) -> bool:
+    """The lock cannot hold its own digest, and scratch is on no other clone."""
     return entry.path != LOCK_FILE and not skills.config.scratch_root(entry.path)
 
 

@@ -14,7 +14,7 @@ from guard.skills.find import LOCK_FILE, Skills, folder_of, is_skill_file, skill
 
 MAX_SIZE = 64 << 20  # of the lock, and of a file with a catalog
 _WORD = r"[\w.-]+"
-_FEW = 50  # words that are quicker to search for than a text is to split
+_FEW = 50  # clues that are quicker to search for than a text is to split
 
 
 def with_excluded(skills: Skills) -> Skills:
@@ -71,16 +71,22 @@ def affected_skills(context: Context) -> set[str]:
     return {folder for folder in folders if not context.snapshot.is_forced(folder)}
 
 
-def last_word(path: str) -> str:
-    """What any way to name this file has in common."""
-    words = re.findall(_WORD, path)
-    return str(words[-1]) if words else path
+def clues_to(paths: Collection[str]) -> set[str]:
+    """A text that names one of these files has the last word of its name or, in a pattern, of a folder and `/*`."""
+    folders = set(paths).union(*map(parents, paths)) - {""}
+    return set(map(_last_word, paths)) | {_last_word(folder) + "/*" for folder in folders}
 
 
-def mentioned(words: set[str], text: str) -> set[str]:
-    if len(words) <= _FEW:
-        return {word for word in words if word in text}
-    return words.intersection(re.findall(_WORD, text))
+def _last_word(path: str) -> str:
+    words: list[str] = re.findall(_WORD, path) or [path]
+    return words[-1]
+
+
+def clues_in(text: str, clues: set[str]) -> set[str]:
+    text = re.sub(r"[/\\]{1,2}([\w.-]*)\*", r"/* \1", text)  # `tools/run*` gives `tools/*` and `run`
+    if len(clues) <= _FEW:
+        return {clue for clue in clues if clue in text}
+    return clues.intersection(re.findall(rf"{_WORD}(?:/\*)?", text))
 
 
 def read_lock(snapshot: Snapshot) -> bytes | None:
@@ -95,10 +101,9 @@ def lock_bytes(context: Context) -> bytes | None:
     return read_lock(context.snapshot)
 
 
-def words_in_lock(context: Context) -> set[str]:
-    """The names of those files in scope that a skill elsewhere may run."""
-    words = set(map(last_word, context.shared(reached)))
-    return mentioned(words, decode(context.shared(lock_bytes) or b""))
+def clues_in_lock(context: Context) -> set[str]:
+    """The clues to those files in scope that a skill elsewhere may run."""
+    return clues_in(decode(context.shared(lock_bytes) or b""), clues_to(context.shared(reached)))
 
 
 def concerns_lock(context: Context) -> bool:
@@ -107,7 +112,7 @@ def concerns_lock(context: Context) -> bool:
         return LOCK_FILE in scope.deleted
     if scope.changes is None or scope.touches(LOCK_FILE) or scope.touches(NAME):
         return True
-    return bool(context.shared(affected_skills) or context.shared(words_in_lock))
+    return bool(context.shared(affected_skills) or context.shared(clues_in_lock))
 
 
 def client_folder(path: str) -> str | None:

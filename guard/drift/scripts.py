@@ -3,73 +3,99 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from guard.core.paths import is_within, join, parents
-from guard.drift.files import Files, inside
-from guard.repo.listing import EXECUTABLE, Entry
-from guard.skills.find import LOCK_FILE, SKILL_FILE, Skills
+from guard.drift.files import Files, inside, is_lockable
+from guard.repo.listing import EXECUTABLE, SUBMODULE, Entry
+from guard.repo.snapshots.snapshot import Snapshot
+from guard.skills.find import Skills, folder_of, is_skill_file
 from guard.skills.reading.powers import Declared
 
-_SHELLS = (".sh", ".bash", ".zsh", ".fish", ".ps1", ".psm1", ".bat", ".cmd")
+_SHELLS = (".sh", ".bash", ".zsh", ".ksh", ".fish", ".ps1", ".psm1", ".bat", ".cmd")
+_PYTHON = (".py", ".pyw", ".pyc", ".ipynb")
 _JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
-_OTHERS = (".py", ".rb", ".pl", ".php", ".r", ".lua", ".awk", ".csx", ".fsx", ".vbs", ".applescript", ".exe", ".jar")
-_SUFFIXES = _SHELLS + _JAVASCRIPT + _OTHERS
-# What these are given is read and not run, so that it is no more of a power than the skill's own prose.
-_READERS = frozenset({"cat", "cut", "echo", "git", "grep", "head", "jq", "ls", "sort", "tail", "test", "true", "wc"})
+_OTHERS = (".rb", ".pl", ".php", ".r", ".lua", ".awk", ".csx", ".fsx", ".vbs", ".applescript", ".exe", ".jar")
+_SUFFIXES = _SHELLS + _PYTHON + _JAVASCRIPT + _OTHERS
+
+_WORD = r"[^\s;&|()<>=`,\[\]]+"
+_OWN_FOLDER = r"(?i)base_?dir|skill_?(dir|root|path)"  # in the name of a variable
+_PATTERN = r"[^*]*\w/[\w.-]*\*"  # its first `*` comes after a folder's name, unlike that of `python *`
+_MOST_CDS = 10  # of one command, since each multiplies the places to look in
+# These run nothing, so that `Edit(src/**)` does not make a power of all the project's code.
 _FILE_GRANTS = ("Read(", "Edit(", "Write(", "Glob(", "Grep(")
-_OWN_FOLDER = r"(?i)base_?dir|skill_?(dir|root|path)"
+
+
+class _Mention(NamedTuple):
+    """What a word of a grant, hook or command may stand for."""
+
+    path: str  # from the root
+    is_pattern: bool
 
 
 def scripts_of(skills: Skills, folder: str, files: Files, declared: Declared) -> Files:
     """Those among the skill's files, and the files elsewhere that a grant, hook or command names."""
     found = {path: entry for path, entry in files.items() if _is_script(inside(folder, path), entry)}
     for text in (*declared.tools, *declared.hooks, *(command.text for command in declared.commands)):
-        only_reads = _only_reads(text)
-        for path, entry in _named_files(skills, folder, text):
-            if not only_reads or _is_script(path, entry):
-                found[path] = entry
-    return found
+        for mention in _mentions(text, folder):
+            found.update(_named(skills.snapshot, mention.path.rstrip(":*")))
+            if mention.is_pattern and not text.startswith(_FILE_GRANTS):
+                found.update(_matching(skills.snapshot, mention.path))
+    return {path: entry for path, entry in found.items() if is_lockable(skills, entry)}
 
 
 def _is_script(path: str, entry: Entry) -> bool:
-    return is_within(path, "scripts") or entry.mode == EXECUTABLE or path.lower().endswith(_SUFFIXES)
-
-
-def _only_reads(text: str) -> bool:
-    if text.startswith(_FILE_GRANTS):
+    """`entry` is what the path leads to, and may have another name."""
+    if is_within(path, "scripts") or entry.mode == EXECUTABLE:
         return True
-    steps = re.split(r"[|;(`\n]|(?<!>)&", text.removeprefix("Bash("))
-    return all(step.split()[0] in _READERS for step in steps if step.strip())
+    return path.lower().endswith(_SUFFIXES) or entry.path.lower().endswith(_SUFFIXES)
 
 
-def _named_files(skills: Skills, folder: str, text: str) -> Iterator[tuple[str, Entry]]:
-    snapshot = skills.snapshot
-    for word in _words(text):
-        for path in _places(folder, word):
-            real = snapshot.resolve(path)
-            if not real or real in (LOCK_FILE, join(folder, SKILL_FILE)) or skills.config.scratch_root(real):
-                continue
-            entry = snapshot.get(real)
-            if entry and entry.is_file:
-                yield path, entry
+def _named(snapshot: Snapshot, path: str) -> Iterator[tuple[str, Entry]]:
+    """The file at a path or, since git knows only its commit, the submodule in which the path lies."""
+    real = snapshot.resolve(path)
+    if not real or is_skill_file(real):  # a skill's prose is no power
+        return
+    entry = snapshot.get(real)
+    if entry and entry.is_file:
+        yield path, entry
+    for above in filter(None, map(snapshot.get, parents(real))):
+        if above.mode == SUBMODULE:
+            yield above.path, above
 
 
-def _words(text: str) -> set[str]:
-    """Quotes may hold one path with spaces or, as after `sh -c`, a whole command. So both readings count."""
-    bare = re.findall(r"""[^\s;&|()<>=`,\[\]]+""", text)
+def _matching(snapshot: Snapshot, pattern: str) -> Iterator[tuple[str, Entry]]:
+    """The scripts that a pattern such as `tools/*.sh` matches. As in a grant, `*` also matches `/`."""
+    folder = folder_of(pattern.partition("*")[0])
+    real = snapshot.resolve(folder)
+    if not real or not snapshot.is_folder(real):
+        return
+    for entry in snapshot.under(real):
+        path = join(folder, inside(real, entry.path))
+        file = snapshot.follow(entry)
+        if file and fnmatchcase(path, pattern) and _is_script(path, file):
+            yield path, file
+
+
+def _mentions(text: str, folder: str) -> Iterator[_Mention]:
+    """A command runs in the project or in a plugin, whose root can be any folder above the skill, or after a `cd`."""
+    roots = [folder, *parents(folder)]
+    entered = re.findall(rf"\bcd +({_WORD})", text)[:_MOST_CDS]
+    starts = roots + [mention.path for word in entered for mention in _meanings(word, folder, roots)]
+    # Quotes may hold one path with spaces or, as after `sh -c`, a whole command. So both readings count.
+    bare = re.findall(_WORD, text)
     quoted = re.findall(r""""[^"\n]*"|'[^'\n]*'""", text)
-    return {re.sub(r"""\\?["']""", "", word).rstrip(":*") for word in bare + quoted}
+    for word in {*bare, *quoted}:
+        yield from _meanings(word, folder, starts)
 
 
-def _places(folder: str, word: str) -> list[str]:
-    """A command may run in the project or in a plugin, whose root can be any folder above the skill."""
-    starts = [folder, *parents(folder)]
-    first, slash, rest = word.replace("\\", "/").partition("/")
-    if first.startswith(("$", "{", "%")) or (slash and not first):
-        # `$(git rev-parse --show-toplevel)/x` leaves a word that starts with a slash.
-        path = rest
-        if re.search(_OWN_FOLDER, first):
+def _meanings(word: str, folder: str, starts: list[str]) -> list[_Mention]:
+    word = re.sub(r"""\\?["']""", "", word).replace("\\", "/")
+    # `$(git rev-parse --show-toplevel)/x` leaves a word that starts with a slash.
+    if word.startswith(("$", "{", "%", "/")):
+        variable, _, word = word.partition("/")
+        if re.search(_OWN_FOLDER, variable):
             starts = [folder]
-    else:
-        path = first + slash + rest
-    return [posixpath.normpath(join(start, path)) for start in starts if path]
+    is_pattern = bool(re.match(_PATTERN, word))
+    return [_Mention(posixpath.normpath(join(start, word)), is_pattern) for start in starts if word]

@@ -7,7 +7,7 @@ from guard.config.loader import Loader
 from guard.drift.compare import ADDED, CHANGED, CHANGES, Drift, by_path, compare
 from guard.drift.earlier import at_head
 from guard.drift.find import read_lock
-from guard.drift.locking.coverage import actual, locked
+from guard.drift.locking.coverage import actual, drift_between, locked
 from guard.drift.locking.pins import is_pinned
 from guard.drift.locking.reading import EVERYTHING, Lock
 from guard.drift.records import NOTHING, Fingerprint, Record, digest_record
@@ -30,14 +30,18 @@ class Status(NamedTuple):
 
 def status(repo: Repo | None, db: str | None, loader: Loader) -> Status:
     has_library = bool(repo or db)
-    root = repo.root if repo else "."
+    root = "."
+    if repo:
+        root = repo.root
     if not os.path.lexists(os.path.join(root, LOCK_FILE)):
         if not has_library:
             tree = on_disk(None)
             return Status(by_path(Drift(folder, ADDED) for folder in Skills(tree, loader.load(tree)).all))
         comparison = Library.open(repo, loader, db).compare()
         drift = _against_index(comparison)
-        return Status(drift, from_index=drift if comparison.has_index else None)
+        if not comparison.has_index:
+            return Status(drift)
+        return Status(drift, from_index=drift)
     tree = _tree_with_lock(repo)
     lock = Lock(read_lock(tree))
     from_lock = _against_lock(lock, Skills(tree, loader.load(tree)))
@@ -59,12 +63,12 @@ def _tree_with_lock(repo: Repo | None) -> OnDisk:
 def _against_lock(lock: Lock, skills: Skills) -> list[Drift]:
     old = locked(lock, skills, None)
     new = actual(lock, skills, Examiner(skills.snapshot, remember=False), None)
-    unlisted = [folder for folder in new.keys() - old.keys() if new[folder].powers or new[folder].is_manual]
+    unlisted = [folder for folder in new.keys() - old.keys() if new[folder].powers]
     if unlisted:
         # The lock leaves out skills without powers, so only git can tell whether one with its first is new.
         committed = at_head(skills).among(unlisted)
         old |= {folder: NOTHING for folder in committed if not is_pinned(lock.pins, folder)}
-    return compare(old, new)
+    return drift_between(lock, old, new)
 
 
 def _joined(from_lock: list[Drift], from_index: list[Drift]) -> list[Drift]:
@@ -90,7 +94,9 @@ def _against_index(comparison: Comparison) -> list[Drift]:
 def _records(skills: dict[str, Contents]) -> dict[str, Record]:
     found = {}
     for path, skill in skills.items():
-        folder = "" if path == "." else path
+        folder = path
+        if path == ".":
+            folder = ""
         fingerprint = Fingerprint(skill.content, skill.description, skill.name, skill.files)
         found[folder] = digest_record(fingerprint, skill.tools)
     return found

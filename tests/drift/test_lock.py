@@ -41,6 +41,19 @@ def test_taking_away_manual_invocation_is_a_gain(repo):
     repo.add({KILN: skill_md(more="disable-model-invocation: false\n")})
     [message] = messages(repo, "--staged")
     assert "gains auto-invocation" in message
+    repo.guard("skills", "lock")
+    repo.git("add", "guard.lock")
+    assert drift_rules(repo, "--staged") == []
+
+
+def test_a_new_manual_skill_needs_no_entry_and_its_gain_is_still_told(locked):
+    locked.guard("install")
+    locked.add({"skills/slip/SKILL.md": skill_md("slip", "Casts.", "disable-model-invocation: true\n")})
+    assert drift(locked) == []
+    locked.git("commit", "-m", "manual")
+    assert (locked.git("status", "--porcelain"), drift_rules(locked), drift(locked)) == ("", [], [])
+    locked.add(skill_files(slip="Casts."))
+    assert drift_rules(locked, "--staged") == ["drift-auto-invocation"]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +65,11 @@ def test_taking_away_manual_invocation_is_a_gain(repo):
         pytest.param({KILN: skill_md(more=f"allowed-tools: Bash(./{TOOL}:*)\n")}, id="grant"),
         pytest.param({KILN: skill_md(more=HOOK % f"""'"$CLAUDE_PROJECT_DIR"/{TOOL}'""")}, id="hook"),
         pytest.param({KILN: skill_md(body=f"!`sh ${{CLAUDE_SKILL_DIR}}/../../{TOOL}`")}, id="command"),
+        pytest.param({"skills/kiln/cool": Symlink(f"../../{TOOL}")}, id="link without a suffix"),
+        pytest.param({KILN: skill_md(body="!`cd tools && sh cool.sh`")}, id="after cd"),
+        pytest.param({KILN: skill_md(more="allowed-tools: Bash(tools/*.sh)\n")}, id="pattern"),
+        pytest.param({KILN: skill_md(more="allowed-tools: Bash(${CLAUDE_PLUGIN_ROOT}/tools/co*:*)\n")}, id="prefix"),
+        pytest.param({KILN: skill_md(body=r"!`pwsh tools\*`")}, id="pattern with a backslash"),
     ],
 )
 def test_a_script_elsewhere_is_locked_when_it_comes_and_when_it_changes(repo, files):
@@ -63,12 +81,55 @@ def test_a_script_elsewhere_is_locked_when_it_comes_and_when_it_changes(repo, fi
         repo.lock()
 
 
-@pytest.mark.parametrize(("command", "rules"), [("cat log.txt | head", []), ("sh log.txt", ["drift-lock"])])
-def test_a_file_that_is_only_read_is_no_script(repo, command, rules):
-    repo.add({KILN: skill_md(more="allowed-tools: Edit(log.txt)\n", body=f"!`{command}`"), "log.txt": "1"})
+@pytest.mark.parametrize(
+    "skill",
+    [
+        pytest.param(skill_md(body="!`cat notes/log.md`"), id="a command that reads it"),
+        pytest.param(skill_md(more="allowed-tools: Edit(notes/log.md)\n"), id="a grant to edit it"),
+    ],
+)
+def test_any_file_that_is_named_is_a_script(repo, skill):
+    repo.add({KILN: skill, "notes/log.md": "1"})
     repo.lock()
-    repo.add({"log.txt": "2"})
-    assert drift_rules(repo, "--staged") == rules
+    repo.add({"notes/log.md": "2"})
+    assert drift_rules(repo, "--staged") == ["drift-lock"]
+    [change] = repo.json("skills", "diff")["skills"]
+    assert change["gains"] == [{"kind": "script", "value": "notes/log.md"}]
+
+
+@pytest.mark.parametrize(
+    ("grant", "path"),
+    [
+        pytest.param("Bash(tools/*)", "tools/README.md", id="no script"),
+        pytest.param("Bash(tools/*.sh)", "tools/cool.py", id="no match"),
+        pytest.param("Edit(tools/**)", TOOL, id="a grant that runs nothing"),
+        pytest.param("Bash(sh *)", TOOL, id="no folder"),
+    ],
+)
+def test_what_a_pattern_leaves_out(repo, grant, path):
+    repo.add({KILN: skill_md(more=f"allowed-tools: {grant}\n")})
+    repo.lock()
+    repo.add({path: "x"})
+    assert drift_rules(repo, "--staged") == drift_rules(repo) == []
+
+
+def test_a_pattern_is_seen_in_a_commit_of_many_files(repo):
+    repo.add({KILN: skill_md(more="allowed-tools: Bash(tools/*.sh)\n")})
+    repo.lock()
+    repo.add({TOOL: "x", **{f"notes/{number}.md": "" for number in range(60)}})
+    assert drift_rules(repo, "--staged") == ["drift-lock"]
+
+
+def test_a_named_file_in_a_submodule_is_locked_by_its_commit(repo):
+    tools = repo.at("tools")
+    tools.git("init", "-q")
+    tools.save({"cool.sh": "1"})
+    repo.add({KILN: skill_md(body=f"!`{TOOL}`")})
+    repo.git("add", "tools")
+    repo.lock()
+    tools.save({"cool.sh": "2"})
+    repo.git("add", "tools")
+    assert drift_rules(repo, "--staged") == drift_rules(repo) == ["drift-lock"]
 
 
 def test_links_that_lead_in_circles_or_to_the_lock_leave_it_stable(repo):

@@ -28,6 +28,21 @@ def test_a_skills_text_cannot_forge_or_hide_a_line(repo):
     assert drift(repo) == []
 
 
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        pytest.param('"$DIR"/a\\b', """  - command: '"$DIR"/a\\b'""", id="double quotes"),
+        pytest.param("""say "it's" """.strip(), r'''  - command: "say \"it's\""''', id="both kinds"),
+    ],
+)
+def test_a_command_is_written_in_clear_and_read_back(repo, command, line):
+    repo.add({KILN: skill_md(body=f"!`{command}`")})
+    repo.lock()
+    assert line in repo.read("guard.lock").splitlines()
+    assert yaml.safe_load(repo.read("guard.lock"))["skills/kiln"] == [{"command": command}]
+    assert drift(repo) == []
+
+
 def test_version_1_passes_unchanged(old):
     old.guard("install")
     old.add({".guard.yaml": "exclude: [vendor/]\n", "vendor/raku/SKILL.md": skill_md("raku")})
@@ -75,6 +90,12 @@ def with_script(name):
         pytest.param(with_script("raku-1"), with_script("raku-2"), [], id="new neighbours"),
         pytest.param({SCRIPT: "1"}, {"skills/kiln/scripts/vent.sh": "2"}, [], id="two scripts of one skill"),
         pytest.param({SCRIPT: "1"}, {KILN: skill_md(more="allowed-tools: Write\n")}, [], id="a script and a tool"),
+        pytest.param(
+            {KILN: skill_md(more=READ, body="Warm it slowly.\n!`date`\n")},
+            {KILN: skill_md(more="allowed-tools: Write\n")},
+            [],
+            id="a command and a tool",
+        ),
         pytest.param(
             {SCRIPT: "1"}, {KILN: skill_md(description="Fires.", more=READ)}, ["--pin", "."], id="parts of a pinned one"
         ),

@@ -80,6 +80,22 @@ def test_a_script_elsewhere_is_a_gain_of_the_skill_that_runs_it(repo):
     assert review(repo)["skills/kiln"]["gains"] == [{"kind": "script", "value": "tools/cool.sh"}]
 
 
+def test_another_skills_script_is_a_gain_of_both(saved):
+    saved.save({"skills/glaze/SKILL.md": skill_md("glaze", body=f"!`{SCRIPT}`")})
+    saved.put({SCRIPT: "2"})
+    gains = [{"kind": "script", "value": SCRIPT}]
+    assert {path: each["gains"] for path, each in review(saved).items()} == {
+        "skills/glaze": gains,
+        "skills/kiln": gains,
+    }
+
+
+def test_a_skill_that_cannot_be_read_is_not_said_to_gain_nothing(saved):
+    saved.put({KILN: skill_md(description="Caf\xe9.", more="allowed-tools: Bash\n").encode("latin-1")})
+    assert review(saved)["skills/kiln"]["unreadable"] is True
+    assert saved.guard("skills", "diff").out.startswith("1 skill changed; 1 unreadable.")
+
+
 def test_a_change_cannot_hide_a_skill_by_excluding_it(saved):
     saved.put({**WIDER, ".guard.yaml": "exclude: [skills/]\n"})
     assert review(saved)["skills/kiln"]["kind"] == "changed"
@@ -98,6 +114,7 @@ def test_a_host_that_the_skill_already_named_is_no_gain(saved):
 def test_hosts_are_read_as_a_client_reads_them():
     text = "https://good.example@bad.example/ https://a.example/@b wss://[::1]:1 file://etc https://${HOST}/"
     assert hosts_in(text) == {"bad.example", "a.example", "[::1]"}
+    assert hosts_in("git@Code.example:a/b.git postgresql://me:pw@db.example/x") == {"code.example", "db.example"}
 
 
 QUERIES = [f"schedule a {what} firing in the kiln" for what in ("bisque", "raku", "stoneware")]
@@ -154,12 +171,13 @@ def test_a_plugin_that_gains_a_hook_and_a_server_under_the_same_version(saved):
 
 
 def test_a_skills_own_text_stays_text(saved):
-    attack = "<img src=x> ![a](https://a.example) **b** `c` </details> \x1b[2J\u202e\n# d"
+    attack = "<img src=x> ![a](https://a.example) **b** `c` </details> \x1b[2J\u202e\n# d @team #12"
     more = f"allowed-tools: {json.dumps(f'Bash({attack})')}\n"
     saved.put({"skills/`<b>/SKILL.md": skill_md("x", json.dumps(attack), more)})
     html = pyromark.html(saved.guard("skills", "diff", "--format", "markdown").out)
     for tag in ("<img", "<a ", "<b>", "<strong", "</details", "<h1", "\x1b", "\u202e"):
         assert tag not in html
+    assert "<code>@team</code> <code>#12</code>" in html
     assert html.count("&lt;img src=x&gt;") == 2
     assert "\x1b" not in saved.guard("skills", "diff").out
 

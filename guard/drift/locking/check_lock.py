@@ -1,6 +1,6 @@
 """Comparing with the lock what a run answers for: what it touches, and never old drift elsewhere."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -9,15 +9,14 @@ from guard.config.model import NAME
 from guard.core.paths import is_within, parents
 from guard.core.rule import Problem
 from guard.drift import find
-from guard.drift.compare import compare
 from guard.drift.earlier import earlier_skills
 from guard.drift.locking import rules
-from guard.drift.locking.coverage import actual, locked
+from guard.drift.locking.coverage import actual, drift_between, locked
 from guard.drift.locking.pins import is_pinned
 from guard.drift.locking.reading import DamagedError, Lock, NewerError
 from guard.drift.records import SCRIPT, Record
 from guard.skills.examiner import examiner_of
-from guard.skills.find import LOCK_FILE
+from guard.skills.find import LOCK_FILE, Skills
 
 RULES = rules.RULES
 
@@ -45,11 +44,12 @@ class _LockCheck:
         folders = self._folders()
         old = locked(self.lock, self.skills, folders)
         new = self._actual(folders)
-        for drift in compare(old, new):
+        for drift in drift_between(self.lock, old, new):
             yield rules.drifted(drift, is_pinned(self.lock.pins, drift.folder))
         dropped = self._dropped_pins()
         if dropped:
             yield rules.unpinned(dropped)
+        yield from map(rules.no_longer_manual, self._unlisted_and_no_longer_manual())
 
     def _actual(self, folders: set[str] | None) -> dict[str, Record]:
         return actual(self.lock, self.skills, self.context.shared(examiner_of), folders)
@@ -71,15 +71,15 @@ class _LockCheck:
 
     def _running_a_touched_file(self) -> set[str]:
         """Skills whose grants, hooks or commands name a file in scope. It may be new, and so not in the lock yet."""
-        words = self.context.shared(find.words_in_lock)
+        clues = self.context.shared(find.clues_in_lock)
         paths = self.context.shared(find.reached)
-        if not words:
+        if not clues:
             return set()
         suspects = {}
         for folder, block in self.lock.blocks.items():
-            if find.mentioned(words, block):
+            if find.clues_in(block, clues):
                 suspects[folder] = self.lock.record(folder)
-        naming = {folder for folder, record in suspects.items() if _declares(record, words)}
+        naming = {folder for folder, record in suspects.items() if _declares(record, clues)}
         known = [*suspects.items(), *self._actual(naming).items()]
         return {folder for folder, record in known if _runs(record, paths)}
 
@@ -107,6 +107,21 @@ class _LockCheck:
             found.update(lock.blocks, find.with_excluded(self.skills).all)
         return found
 
+    def _unlisted_and_no_longer_manual(self) -> list[str]:
+        """A skill with no powers need not be in the lock. Then only the change shows that it gains auto-invocation."""
+        if self.scope.changes is None:
+            return []
+        locks = self._earlier_locks or [self.lock]
+        edited = self.skills.edited(self.scope)
+        unlisted = [folder for folder in edited if not any(folder in lock.blocks for lock in locks)]
+        were_manual = self._manual(self.context.shared(earlier_skills), unlisted)
+        return sorted(were_manual - self._manual(self.skills, were_manual))
+
+    def _manual(self, skills: Skills, folders: Iterable[str]) -> set[str]:
+        files = {folder: skills.snapshot.follow(entry) for folder, entry in skills.among(folders).items()}
+        known = self.context.shared(examiner_of).facts(filter(None, files.values()))
+        return {folder for folder, file in files.items() if file and known[file].powers.is_manual}
+
     def _dropped_pins(self) -> set[str]:
         if not self._earlier_locks:
             return set()
@@ -114,8 +129,8 @@ class _LockCheck:
         return {pin for pin in had if not is_pinned(self.lock.pins, pin)}
 
 
-def _declares(record: Record, words: set[str]) -> bool:
-    return any(find.mentioned(words, power.value) for power in record.powers if power.kind != SCRIPT)
+def _declares(record: Record, clues: set[str]) -> bool:
+    return any(find.clues_in(power.value, clues) for power in record.powers if power.kind != SCRIPT)
 
 
 def _runs(record: Record, paths: set[str]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from guard.core.paths import join
+from guard.drift.compare import ADDED, Drift, compare
 from guard.drift.find import with_excluded
 from guard.drift.locking.pins import is_pinned
 from guard.drift.locking.reading import Lock
@@ -33,6 +34,12 @@ def covered(skills: Skills, examiner: Examiner, pins: set[str], folders: Iterabl
     found = with_excluded(skills).among(folders)
     chosen = {folder: entry for folder, entry in found.items() if _is_covered(skills, pins, folder)}
     return records(skills, read_skills(skills, examiner, chosen), lambda folder: is_pinned(pins, folder))
+
+
+def drift_between(lock: Lock, old: dict[str, Record], new: dict[str, Record]) -> list[Drift]:
+    """A skill that has no powers and no pin need not be listed, even if it sets `disable-model-invocation`."""
+    found = compare(old, new)
+    return [drift for drift in found if drift.kind != ADDED or drift.gains or is_pinned(lock.pins, drift.folder)]
 
 
 def _is_covered(skills: Skills, pins: Collection[str], folder: str) -> bool:

@@ -16,7 +16,7 @@ _TEXT = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
 _PIN = rf"  - pin: ({_TEXT})"
 _START = rf"(?:#.*\n|\n)*version: ([12])\n+(?:pins:\n((?:{_PIN}\n)+))?(?:#.*\n|\n)*"
 _ITEM = (
-    rf"  - (?P<kind>{TOOL}|{HOOK}|{COMMAND}): (?P<value>{_TEXT})\n"
+    rf"  - (?P<kind>{TOOL}|{HOOK}|{COMMAND}): (?P<value>{_TEXT}|'[^'\n]*')\n"
     rf"|  - {SCRIPT}: (?P<script>{_TEXT})\n    blob: (?P<blob>\w+)\n"
     r"|  - (?P<manual>disable-model-invocation): true\n"
     r"|  - content: (?P<content>\w+)\n    description: (?P<description>\w+)\n"
@@ -57,7 +57,7 @@ class Lock:
         start = re.match(_START, self._text)
         body, footer, rest = self._text.rpartition("\n" + FOOTER)
         if not start or not footer or rest.strip() or has_conflict(data):
-            refuse_newer(data)
+            _refuse_newer(data)
             raise self._damage(len(self._text) if start else 0)
         self.version = int(start[1])
         self.pins = pins_in(encode(start[0]))
@@ -150,7 +150,7 @@ def has_conflict(data: bytes) -> bool:
     return data.startswith(b"<<<<<<<") or b"\n<<<<<<<" in data
 
 
-def refuse_newer(data: bytes) -> None:
+def _refuse_newer(data: bytes) -> None:
     """Looks at both sides of a conflict, and does not count on a later format keeping this one's syntax."""
     for version in re.findall(rb'(?m)^[^\w\n]*version"? ?[:=] *"?(\d{1,9})', data.replace(b"\0", b"")):
         if int(version) > VERSION:
@@ -162,6 +162,8 @@ def _text_of(data: bytes) -> str:
 
 
 def _unquote(text: str) -> str:
+    if text.startswith("'"):
+        return text[1:-1]
     if "\\" not in text and text.count('"') == 2 and text.endswith('"'):
         return text[1:-1]
     return str(json.loads(text))

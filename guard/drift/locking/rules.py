@@ -48,7 +48,16 @@ lock_removed = Rule(
     Later changes to the skills then pass unseen, so review this as you would a change to the config.
     """,
 )
-RULES = (lock_drift, lock_damaged, lock_newer, lock_removed)
+auto_invocation = Rule(
+    "drift-auto-invocation",
+    WARNING,
+    """A change takes `disable-model-invocation` from a skill that `guard.lock` does not list yet.
+
+    The model may now use the skill unasked. For a skill that the lock lists, this is the error `drift-lock`.
+    """,
+    on_folders=True,
+)
+RULES = (lock_drift, lock_damaged, lock_newer, lock_removed, auto_invocation)
 
 
 def damaged(error: DamagedError) -> Problem:
@@ -75,6 +84,12 @@ def unpinned(pins: set[str]) -> Problem:
     return Problem(lock_removed, message, f"If that is not meant, run `guard skills lock {options}`.", path=LOCK_FILE)
 
 
+def no_longer_manual(folder: str) -> Problem:
+    message = "this skill gains auto-invocation (the model may invoke it unasked)"
+    hint = "If that is not meant, put `disable-model-invocation: true` back."
+    return Problem(auto_invocation, message, hint, path=folder or ".")
+
+
 def drifted(drift: Drift, is_pinned: bool) -> Problem:
     return Problem(lock_drift, _message(drift, is_pinned), _RELOCK, path=drift.path)
 
@@ -89,8 +104,6 @@ def _message(drift: Drift, is_pinned: bool) -> str:
         told.insert(0, f"has moved from {drift.origin or '.'}")
     if drift.kind == ADDED and is_pinned:
         told.insert(0, "is new under a pinned path")
-    if drift.kind == ADDED and not told:
-        told.append("sets `disable-model-invocation`")
     if not told:
         return f"this skill differs from {LOCK_FILE}"
     return f"compared with {LOCK_FILE}, this skill {'; '.join(told)}"

@@ -43,13 +43,12 @@ def render(pins: Iterable[str], records: dict[str, Record]) -> bytes:
 def _block(folder: str, record: Record) -> Iterator[str]:
     yield f"{_quote(folder or '.')}:"
     powers = sorted(record.powers)
-    declared = []
     if record.is_manual:
-        declared.append("  - disable-model-invocation: true")
+        yield from ("  - disable-model-invocation: true", "")
     for kind in (TOOL, HOOK, COMMAND):
-        declared += [f"  - {kind}: {_quote(power.value)}" for power in powers if power.kind == kind]
-    if declared:
-        yield from (*declared, "")
+        lines = [f"  - {kind}: {_legible(power.value)}" for power in powers if power.kind == kind]
+        if lines:
+            yield from (*lines, "")
     for power in powers:
         if power.kind == SCRIPT:
             yield from (f"  - {SCRIPT}: {_quote(power.value)}", f"    blob: {power.blob}", "")
@@ -61,8 +60,15 @@ def _block(folder: str, record: Record) -> Iterator[str]:
         yield ""
 
 
+def _legible(text: str) -> str:
+    """In single quotes where that spares the reader backslashes, as in most hooks."""
+    if '"' in text and "'" not in text and text.isascii() and text.isprintable():
+        return f"'{text}'"
+    return _quote(text)
+
+
 def _quote(text: str) -> str:
     quoted = json.dumps(text, ensure_ascii=False)
-    if quoted.isascii() and "\x7f" not in quoted:
+    if quoted.isascii() and "\x7f" not in quoted:  # spares most runs the compiling of the pattern
         return quoted
-    return re.sub(_INVISIBLE, lambda char: json.dumps(char[0])[1:-1].replace("\x7f", "\\u007f"), quoted)
+    return re.sub(_INVISIBLE, lambda char: json.dumps(char[0])[1:-1], quoted)

@@ -16,7 +16,7 @@ from guard.drift.records import Skill, read_skills, records
 from guard.drift.review.hosts import changed_hosts
 from guard.skills.digests import BlobIds
 from guard.skills.examiner import Examiner
-from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, skills_of
+from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, is_skill_file, skills_of
 
 _DECLARATIONS = (b"allowed-tools", b"hooks", b"!`", b"```!")
 
@@ -26,6 +26,7 @@ class SkillChange(NamedTuple):
     before: Blurb | None
     after: Blurb | None
     files: dict[str, str]  # whether each file that differs is changed, added or removed, by its path in the skill
+    is_unreadable: bool = False  # a lenient client may still load it, with powers that guard cannot tell
 
 
 def skill_changes(context: Context, examiner: Examiner) -> list[SkillChange]:
@@ -47,7 +48,8 @@ def skill_changes(context: Context, examiner: Examiner) -> list[SkillChange]:
         files = {}
         if before and after:
             files = _differences(_listed(_origin(each), before, blobs), _listed(each.folder, after, blobs))
-        found.append(SkillChange(each, _blurb(_origin(each), before), _blurb(each.folder, after), files))
+        is_unreadable = bool(after and after.facts and after.facts.name is None)
+        found.append(SkillChange(each, _blurb(_origin(each), before), _blurb(each.folder, after), files, is_unreadable))
     return found
 
 
@@ -62,21 +64,23 @@ def _shown(context: Context, folders: set[str]) -> set[str]:
 
 
 def _naming_a_changed_file(context: Context, skills: Skills) -> set[str]:
-    """Skills that may run a changed file outside all skills. Only for such a file is every SKILL.md read."""
-    paths = [path for path in context.shared(find.reached) if not path.endswith(".md") and skills.owner(path) is None]
+    """Skills that may run a changed file. This reads every SKILL.md, unless the change is to those alone."""
+    paths = [path for path in context.shared(find.reached) if not is_skill_file(path)]
     if not paths:
         return set()
-    words = set(map(find.last_word, paths))
+    clues = find.clues_to(paths)
     files = {folder: skills.snapshot.follow(entry) for folder, entry in skills.all.items()}
     naming = set()
     for file, data in skills.snapshot.read(set(filter(None, files.values())), MAX_SIZE):
-        if data and any(sign in data for sign in _DECLARATIONS) and find.mentioned(words, decode(data)):
+        if data and any(sign in data for sign in _DECLARATIONS) and find.clues_in(decode(data), clues):
             naming.add(file)
     return {folder for folder, file in files.items() if file in naming}
 
 
 def _origin(drift: Drift) -> str:
-    return drift.folder if drift.origin is None else drift.origin
+    if drift.origin is None:
+        return drift.folder
+    return drift.origin
 
 
 def _listed(folder: str, skill: Skill, blobs: BlobIds) -> dict[str, tuple[str, str]]:

@@ -15,7 +15,12 @@ HOST = "host"
 _MAX_SIZE = 16 << 20
 # What stands before an `@` is a user's name, however much it looks like a host.
 _ADDRESS = r"""://(?:[^\s/\\@?#"'`<>]{0,256}@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+\])"""
-_SCHEMES = ("http", "https", "ws", "wss", "ftp", "ssh", "git")
+_WEB = ("http", "https", "ws", "wss", "ftp", "ftps", "ssh", "git")
+_SERVICES = ("tcp", "smtp", "postgres", "postgresql", "mysql", "redis", "mongodb", "mongodb+srv")
+_SCHEMES = _WEB + _SERVICES
+_LONGEST_SCHEME = max(map(len, _SCHEMES))
+_REMOTE = r"git@([\w.-]+):"  # git's short form of ssh://
+_TEXT_FILES = (".md", ".mdx", ".markdown", ".rst", ".txt")
 
 
 class Hosts(NamedTuple):
@@ -35,8 +40,10 @@ def changed_hosts(snapshot: Snapshot, pairs: dict[str, tuple[Skill | None, Skill
     found = {}
     for key, (old, new) in differing.items():
         before, after = _all(named, old), _all(named, new)
-        skill = pairs[key][1]
-        in_scripts = _all(named, new.intersection(skill.scripts.values())) if skill else set()
+        _, skill = pairs[key]
+        in_scripts = set()
+        if skill:
+            in_scripts = _all(named, new.intersection(skill.scripts.values()))
         gains = [Delta(HOST, host, in_script=host in in_scripts) for host in sorted(after - before)]
         gains.sort(key=lambda gain: not gain.in_script)
         found[key] = Hosts(tuple(gains), tuple(Delta(HOST, host) for host in sorted(before - after)))
@@ -46,7 +53,7 @@ def changed_hosts(snapshot: Snapshot, pairs: dict[str, tuple[Skill | None, Skill
 def _texts(skill: Skill | None) -> set[Entry]:
     if not skill:
         return set()
-    pages = [entry for path, entry in skill.files.items() if path.lower().endswith((".md", ".mdx"))]
+    pages = [entry for path, entry in skill.files.items() if path.lower().endswith(_TEXT_FILES)]
     return {entry for entry in (skill.main, *pages, *skill.scripts.values()) if entry.is_file}
 
 
@@ -59,9 +66,9 @@ def _all(named: dict[Entry, set[str]], files: set[Entry]) -> set[str]:
 
 
 def hosts_in(text: str) -> set[str]:
-    found = set()
+    found = {host.lower() for host in re.findall(_REMOTE, text)}
     for address in re.finditer(_ADDRESS, text):
-        scheme = text[max(address.start() - 5, 0) : address.start()].lower()
+        scheme = text[max(address.start() - _LONGEST_SCHEME, 0) : address.start()].lower()
         if scheme.endswith(_SCHEMES):
             found.add(address[1].rstrip("._-").lower())
     return found - {""}

@@ -20,6 +20,7 @@ def render(review: Review, style: Style) -> list[str]:
     page = _Page(review, style)
     sections = [
         Section("Gains", gains([change.drift for change in review.skills], style)),
+        Section("Cannot be read, so their powers are unknown (`guard check` says why)", first(page.unreadable())),
         Section("Plugins", first(page.plugins(), MOST_POWERS)),
         Section("Descriptions", first(page.descriptions())),
         Section("Routing (by matching words, not by a model)", first(page.routing())),
@@ -38,9 +39,13 @@ def _headline(review: Review) -> str:
     kinds = Counter(change.drift.kind for change in review.skills)
     numbers = [f"{count(kinds[kind], 'skill')} {kind}" for kind in (ADDED, CHANGED, RENAMED, REMOVED) if kinds[kind]]
     gaining = sum(gains_power(change.drift) for change in review.skills)
-    if not gaining:
-        return f"{', '.join(numbers)}; no new powers."
-    return f"{', '.join(numbers)}; {gaining:,} with new powers."
+    unreadable = sum(change.is_unreadable for change in review.skills)
+    verdicts = []
+    if gaining:
+        verdicts.append(f"{gaining:,} with new powers")
+    if unreadable:
+        verdicts.append(f"{unreadable:,} unreadable")
+    return f"{', '.join(numbers)}; {', '.join(verdicts) or 'no new powers'}."
 
 
 class _Page:
@@ -49,6 +54,11 @@ class _Page:
         self.style = style
         self.code = style.code
         self.prose = style.prose
+
+    def unreadable(self) -> Iterator[Item]:
+        for change in self.review.skills:
+            if change.is_unreadable:
+                yield Item(self.style.heading(change.drift))
 
     def plugins(self) -> Iterator[Item]:
         for plugin in sorted(self.review.plugins, key=lambda plugin: not plugin.gains):

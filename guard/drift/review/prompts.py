@@ -21,7 +21,7 @@ def prompts_of(skills: Skills) -> dict[str, list[Prompt]]:
     folders = {}
     for entry in skills.snapshot.containing("evals/evals.json", "evals/trigger"):
         path = re.fullmatch(_FILE, entry.path)
-        if path and entry.is_file and skills.at(path[1] or ""):
+        if path and entry.is_file and (path[1] or "") in skills.all:
             folders[entry] = path[1] or ""
     found = defaultdict(list)
     for entry, data in skills.snapshot.read(folders, MAX_SIZE):

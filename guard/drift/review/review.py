@@ -61,6 +61,8 @@ def _skill_json(change: SkillChange, rivals: Rivalry) -> Json:
         fields["description"] = {"before": before, "after": after}
     fields["gains"] = _powers_json(drift.gains)
     fields["losses"] = _powers_json(drift.losses)
+    if change.is_unreadable:
+        fields["unreadable"] = True
     if drift.folder in rivals.routing:
         fields["routing"] = rivals.routing[drift.folder]._asdict()
     if drift.folder in rivals.twins:

@@ -39,4 +39,6 @@ def _committed(staged: Staged, path: str) -> tuple[Entry, ...]:
     if path in staged.all_changes:
         return staged.all_changes[path].before
     entry = staged.snapshot.get(path)
-    return (entry,) if entry else ()
+    if entry:
+        return (entry,)
+    return ()

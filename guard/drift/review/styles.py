@@ -1,5 +1,6 @@
 """The two ways to set a review: plain text for a terminal, and Markdown for a pull request or a job summary."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -68,5 +69,20 @@ def _markdown(headline: str, sections: list[Section]) -> Iterator[str]:
             yield from (f"  - {detail}" for detail in item.details)
 
 
+def _markdown_code(value: str) -> str:
+    return markdown.code(_plain(value))
+
+
+def _markdown_prose(value: str) -> str:
+    """In a comment on GitHub, only a code span keeps `@name` from notifying someone and `#1` from being a link."""
+    words = []
+    for word in _plain(value).split():
+        if re.search(r"@\w|#\d", word):
+            words.append(markdown.code(word))
+        else:
+            words.append(markdown.text(word))
+    return " ".join(words)
+
+
 TEXT = Style(_plain, _plain, _text)
-MARKDOWN = Style(lambda value: markdown.code(_plain(value)), lambda value: markdown.text(_plain(value)), _markdown)
+MARKDOWN = Style(_markdown_code, _markdown_prose, _markdown)

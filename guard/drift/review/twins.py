@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cache
+from itertools import chain
 
 from guard.drift.blurbs import Blurb
 
@@ -36,7 +37,7 @@ class _Space:
         for folder, skill in skills.items():
             self._folders.setdefault(skill.description, []).append(folder)
         self._words = {text: frozenset(_words(text)) for text in self._folders}
-        self._holders = Counter(word for words in self._words.values() for word in words)
+        self._holders = Counter(chain.from_iterable(self._words.values()))
         self._vectors: dict[str, Vector] = {}
 
     def near(self, description: str) -> list[str]:

@@ -135,12 +135,12 @@ def _as_json(value: object) -> str:
 
 def commands(source: Source, body_start: int) -> list[Command]:
     """In the order in which they stand."""
+    if not re.search(r"!(?:`|(?<=```!))", source.text):  # `!` is rare, so this is quick
+        return []
     found = []
     # Claude Code ends the frontmatter at the next `---`, even in the middle of a value.
     body_start = min(body_start, max(source.text.find("---", len("---")), 0))
-    for sign, pattern in (("```!", _FENCED_COMMAND), ("!`", _INLINE_COMMAND)):
-        if sign not in source.text:
-            continue
+    for pattern in (_FENCED_COMMAND, _INLINE_COMMAND):
         for match in re.finditer(pattern, source.text[body_start:]):
             text = match[1].replace("\r\n", "\n").strip()
             if text:
