@@ -107,3 +107,8 @@ def test_sync_deletes_nobodys_text(listed, text, told):
     assert drift_rules(listed) == ["drift-catalog"]
     assert told in listed.guard("skills", "sync", code=1).all
     assert listed.read("README.md") == text
+
+
+def test_a_catalog_and_the_lock_count_as_checked(listed):
+    listed.lock()
+    assert "2 other files" in listed.guard("check", "README.md", "guard.lock").out

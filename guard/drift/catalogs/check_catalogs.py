@@ -36,10 +36,13 @@ class Fault(NamedTuple):
 
 def check(context: Context) -> Checked:
     problems: list[Problem] = []
+    in_scope = set()
     for file, data in context.shared(find.catalogs_of).items():
         for catalog in catalogs_in(file.path, decode(data)):
             problems += _problems(context, catalog)
-    return Checked(problems)
+            if context.scope.touches(file.path):
+                in_scope.add(file)
+    return Checked(problems, others=len(in_scope))
 
 
 def _problems(context: Context, catalog: Catalog) -> Iterator[Problem]:

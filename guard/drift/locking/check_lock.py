@@ -26,11 +26,12 @@ def check(context: Context) -> Checked:
         return Checked([rules.deleted()])
     try:
         lock = Lock(context.shared(find.lock_bytes))
-        return Checked(list(_LockCheck(context, lock).problems()))
+        problems = list(_LockCheck(context, lock).problems())
     except NewerError as error:
-        return Checked([rules.newer(error)])
+        problems = [rules.newer(error)]
     except DamagedError as error:
-        return Checked([rules.damaged(error)])
+        problems = [rules.damaged(error)]
+    return Checked(problems, others=int(context.scope.touches(LOCK_FILE)))
 
 
 class _LockCheck:
