@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 TOP = 5
 MAX_TOP = 1000
 MIN_SEARCHES = 5
-_SUGGESTIONS = 3
 _WITHOUT_AN_INDEX = "To use a STALE skill here, read its SKILL.md; `guard skills search --json` gives the folder"
 
 Value = TypeVar("Value")
@@ -74,8 +73,7 @@ class Library:
 
     def suggest(self, prompt: Message) -> list[Hit]:
         """A few hits for a user's prompt, and none where the prompt seems to need no skill."""
-        request = Request(prompt.text, _SUGGESTIONS, only_relevant=True, session=prompt.session)
-        return self._read(lambda store: search(self._home, store, request))
+        return self._read(lambda store: sessions.suggest(self._home, store, prompt))
 
     def note_mentions(self, reply: Message) -> list[str]:
         """Records, as USED, the skills that were suggested in this session and that the reply names."""

@@ -29,6 +29,11 @@ class Query(NamedTuple):
     words: list[str]
     phrases: list[str]  # neighbouring words
 
+    def without(self, unwanted: frozenset[str]) -> "Query":
+        words = [word for word in self.words if word not in unwanted]
+        phrases = [phrase for phrase in self.phrases if unwanted.isdisjoint(phrase.split())]
+        return Query(self.text, words, phrases)
+
 
 def _is_unspaced(word: str) -> bool:
     return may_be_unspaced(word) and bool(re.match(UNSPACED, word))

@@ -1,12 +1,11 @@
 """Scoring skills for a query. docs/search.md has the formula, and benchmarks/ranking.py measures it."""
 
 import json
-import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from guard.library.index.store import COLUMNS, FILLER_ROWS, to_row
+from guard.library.index.store import COLUMNS, to_row
 from guard.library.query import Query, as_terms, quote
 from guard.library.rows import Row
 
@@ -92,11 +91,6 @@ def _telling(db: sqlite3.Connection, terms: list[str]) -> list[str]:
 
 def _any_of(terms: Iterable[str]) -> str:
     return " OR ".join(dict.fromkeys(terms))
-
-
-def floor(skills: int) -> float:
-    """About what one word scores that a single skill holds, so a prompt needs more in common with a skill than that."""
-    return 4 * math.log(skills + FILLER_ROWS)
 
 
 def lift(words: Sequence[str], lessons: dict[str, int]) -> float:

@@ -26,7 +26,7 @@ class Request(NamedTuple):
     text: str
     top: int
     include_archived: bool = False
-    only_relevant: bool = False  # leaves out what scores below the floor, or by its body alone
+    among: set[str] | None = None  # the paths of the only skills that may be found
     session: str = ""
 
 
@@ -47,18 +47,15 @@ def search(home: Home, store: Store, request: Request) -> list[Hit]:
 
 def _best(usage: Usage, store: Store, query: Query, request: Request) -> list[_Candidate]:
     top = request.top
-    floor = 0.0
-    if request.only_relevant:
-        floor = ranking.floor(store.count())
     found: dict[str, _Candidate] = {}
     to_beat = 0.0
     for match in ranking.matches(store.db, query):
         row = match.row
-        if match.score < floor or _round(match.score * ranking.MAX_LIFT) < to_beat:
+        if _round(match.score * ranking.MAX_LIFT) < to_beat:
             break
         if row.state == ARCHIVED and not request.include_archived:
             continue
-        if request.only_relevant and not match.parts["summary"]:
+        if request.among is not None and row.path not in request.among:
             continue
         if row.identity in found:
             found[row.identity].copies.append(row)

@@ -5,10 +5,16 @@ import re
 from typing import NamedTuple
 
 from guard.core.text import shorten
+from guard.library.index.home import Home
+from guard.library.index.store import Store
+from guard.library.records import Hit
+from guard.library.relevance import relevant_paths
+from guard.library.searching import Request, search
 from guard.library.usage import FETCHED, SESSION_END, SUGGESTED, USED, Event, Usage
 
 _TEXT_KEYS = ("prompt", "last_assistant_message", "message", "text")
 _HOOK_KEYS = (*_TEXT_KEYS, "session_id", "hook_event_name")
+_SUGGESTIONS = 3
 # The ways in which a reply marks a word as a skill's name. NAME stands for the id.
 _MARKED = (
     r"`NAME`",
@@ -52,6 +58,14 @@ class Session(NamedTuple):
     fetched: list[str]
     used: list[str]
     reindexed: list[str]
+
+
+def suggest(home: Home, store: Store, prompt: Message) -> list[Hit]:
+    relevant = relevant_paths(store, prompt.text)
+    if not relevant:
+        return []
+    top = min(_SUGGESTIONS, len(relevant))
+    return search(home, store, Request(prompt.text, top, among=relevant, session=prompt.session))
 
 
 def names_skill(reply: str, skill_id: str) -> bool:

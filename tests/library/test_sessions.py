@@ -45,6 +45,14 @@ def test_small_talk_gets_no_suggestion_although_a_search_by_hand_has_hits(librar
     assert library.search(prompt)
 
 
+def test_everyday_words_do_not_add_up_to_a_suggestion(library):
+    library.put(skill_files(review="Use it when the work is finally done and you think that everything looks right."))
+    chat = "I think everything looks right, so the work is finally done. Thanks, and see you tomorrow!"
+    assert library.search(chat)[0] == "review"
+    assert suggested(library, chat) == []
+    assert suggested(library, chat + " Oh, and schedule a kiln firing.") == ["kiln"]
+
+
 def test_a_library_of_three_still_suggests_and_only_what_fits(library):
     assert suggested(library, "Thanks! Now throw some bowls") == ["wheel"]
 
