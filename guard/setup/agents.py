@@ -14,15 +14,17 @@ from guard.core.nodes import LIST, MAPPING, Node
 from guard.core.source import BOM, Source, UnreadableError
 
 _COMMAND = "guard hook edit"
-_IS_WIRED = r"guard(?:\.exe)?[\\\"']* hook edit"  # also by a path, or through another launcher
+_IS_WIRED = r"(?<![\w-])guard(?:\.exe)?[\\\"']* hook edit"  # also by a path, or through another launcher
+_EVERY_TOOL = ("", "*", ".*")
 
 
 class _Client(NamedTuple):
     id: str  # as in `skills.clients`
     name: str
-    signs: tuple[str, ...]  # that a repository uses it
+    signs: tuple[str, ...]  # that a repository uses it; folders end with a slash
     settings: str
-    edit_tools: str
+    edit_tools: tuple[str, ...]
+    older_tools: tuple[str, ...] = ()  # that only earlier releases of the client have
     next_step: str = ""
     other_settings: str = ""  # where the user may have put the hook instead
 
@@ -30,16 +32,17 @@ class _Client(NamedTuple):
 _CLAUDE = _Client(
     id="claude-code",
     name="Claude Code",
-    signs=(".claude", ".claude-plugin", "CLAUDE.md"),
+    signs=(".claude/", ".claude-plugin/", "CLAUDE.md"),
     settings=".claude/settings.json",
-    edit_tools="Write|Edit|MultiEdit",
+    edit_tools=("Write", "Edit"),
+    older_tools=("MultiEdit",),
 )
 _CODEX = _Client(
     id="codex",
     name="Codex",
-    signs=(".codex", ".codex-plugin", ".agents", "AGENTS.md"),
+    signs=(".codex/", ".codex-plugin/", ".agents/", "AGENTS.md"),
     settings=".codex/hooks.json",
-    edit_tools="apply_patch",
+    edit_tools=("apply_patch",),
     next_step="Codex skips a hook until you trust it: run /hooks there.",
     other_settings=".codex/config.toml",
 )
@@ -84,6 +87,8 @@ def _read(root: str, name: str) -> bytes:
             return file.read()
     except FileNotFoundError:
         return b""
+    except NotADirectoryError:
+        raise UsageError(f"{os.path.dirname(name)} is a file where a folder of settings belongs; remove it") from None
 
 
 def _merged(root: str, client: _Client) -> str | None:
@@ -108,7 +113,8 @@ def _merged(root: str, client: _Client) -> str | None:
 
 def _with_hook(source: Source, client: _Client) -> str:
     """Only adds text, so the user's order, spacing and spelling stay."""
-    entry = {"matcher": client.edit_tools, "hooks": [{"type": "command", "command": _COMMAND}]}
+    matcher = "|".join(client.edit_tools + client.older_tools)
+    entry = {"matcher": matcher, "hooks": [{"type": "command", "command": _COMMAND}]}
     top = jsonfile.load(source)
     _require(source, top, MAPPING, "the file")
     hooks = top.get("hooks")
@@ -119,9 +125,16 @@ def _with_hook(source: Source, client: _Client) -> str:
     if not entries:
         return _extended(source, hooks, {"PostToolUse": [entry]})
     _require(source, entries, LIST, "`PostToolUse`")
-    if re.search(_IS_WIRED, source.text[entries.start : entries.end]):
+    if all(any(_calls_guard(each, tool) for each in entries.items) for tool in client.edit_tools):
         return source.text
     return _extended(source, entries, [entry])
+
+
+def _calls_guard(entry: Node, tool: str) -> bool:
+    matcher = entry.get("matcher")
+    if matcher and matcher.text not in _EVERY_TOOL and tool not in re.findall(r"\w+", matcher.text):
+        return False
+    return any(re.search(_IS_WIRED, value.text) for value in entry.scalars())
 
 
 def _require(source: Source, node: Node, kind: str, what: str) -> None:

@@ -69,6 +69,28 @@ def test_a_tidy_file_stays_tidy(folder):
     assert folder.read(CLAUDE) == json.dumps(settings, indent=4)
 
 
+@pytest.mark.parametrize(
+    ("matcher", "command", "is_wired"),
+    [
+        pytest.param("Edit|Write", '"$HOME/bin/guard" hook edit', True, id="by a path"),
+        pytest.param("*", "python -m guard hook edit", True, id="for every tool"),
+        pytest.param("Write", "guard hook edit", False, id="for one tool only"),
+        pytest.param("Edit|Write", "other-guard hook edit", False, id="another program"),
+    ],
+)
+def test_a_hook_that_is_there_counts_only_if_it_calls_guard_after_every_edit(folder, matcher, command, is_wired):
+    entry = {"matcher": matcher, "hooks": [{"type": "command", "command": command}]}
+    folder.put({CLAUDE: json.dumps({"hooks": {"PostToolUse": [entry]}})})
+    assert wire(folder, write=False).is_done == is_wired
+
+
+def test_a_file_named_like_a_clients_folder_is_no_sign_of_it_and_is_left_alone(folder):
+    folder.put({".codex": ""})
+    assert wire(folder).is_done and (folder.root / CLAUDE).exists()
+    with pytest.raises(UsageError, match=r"\.codex is a file"):
+        wire(folder, clients=["codex"])
+
+
 def test_a_hook_in_codexs_config_is_not_added_twice(folder):
     folder.put({".codex/config.toml": '[[hooks.PostToolUse.hooks]]\ncommand = "uv run guard hook edit"\n'})
     assert wire(folder, write=False).is_done
