@@ -10,16 +10,15 @@ from guard.core.console import say, write_json
 from guard.repo.git import Repo
 
 if TYPE_CHECKING:
-    from guard.setup.init import SetUp
+    from guard.setup.commands import SetUp
 
 _write_option = click.option("--write", is_flag=True, help="Make the edits that this takes in files of yours.")
 
 
 def _set_up(command: str, write: bool) -> "SetUp":
-    repo = Repo.require(command)
-    from guard.setup.init import SetUp
+    from guard.setup.commands import SetUp
 
-    return SetUp(repo, write)
+    return SetUp(Repo.require(command), write)
 
 
 def _tell(set_up: "SetUp", steps: Iterable[str], as_json: bool) -> int:
@@ -28,7 +27,7 @@ def _tell(set_up: "SetUp", steps: Iterable[str], as_json: bool) -> int:
     else:
         for step in steps:
             say(step)
-    return 0 if set_up.is_done else 1
+    return int(not set_up.is_done)
 
 
 @click.command()
@@ -39,23 +38,24 @@ def _tell(set_up: "SetUp", steps: Iterable[str], as_json: bool) -> int:
 @json_option
 def init(write: bool, agents: bool, lock: bool, gitignore: bool, as_json: bool) -> int:
     """Guard this repository, through the hook manager that it uses."""
+    from guard.setup.init import steps
+
     set_up = _set_up("guard init", write)
-    return _tell(set_up, set_up.init(with_lock=lock, with_gitignore=gitignore, with_agents=agents), as_json)
+    return _tell(set_up, steps(set_up, with_lock=lock, with_gitignore=gitignore, with_agents=agents), as_json)
 
 
 @click.command()
 @json_option
 def doctor(as_json: bool) -> int:
     """Say where guard would really run, and what mends each gap."""
-    repo = Repo.require("guard doctor")
     from guard.setup.doctor import diagnose
 
-    diagnosis = diagnose(repo)
+    diagnosis = diagnose(Repo.require("guard doctor"))
     if as_json:
         write_json({"version": 1} | diagnosis.to_json())
     else:
         say(*diagnosis.lines(), diagnosis.conclusion())
-    return 0 if diagnosis.guarded else 1
+    return int(not diagnosis.guarded)
 
 
 @click.command()

@@ -12,7 +12,7 @@ from guard.setup import notice
 from guard.skills.find import Skills
 
 
-def reindex(hook: str = "") -> int:
+def reindex(hook: str) -> int:
     if os.environ.get("_PRE_COMMIT_SKIP_POST_CHECKOUT"):  # the checkout by which a runner hides unstaged edits
         return 0
     try:
@@ -26,9 +26,9 @@ def reindex(hook: str = "") -> int:
 
 def _watch_hooks(repo: Repo) -> None:
     if notice.is_new_worktree(repo):
-        from guard.setup.watch import adopt_worktree
+        from guard.setup.worktrees import equip_new
 
-        adopt_worktree(repo)
+        equip_new(repo)
     notice.warn_if_hooks_gone(repo)
 
 
@@ -37,7 +37,10 @@ def _update_index(repo: Repo, hook: str) -> None:
     loader = config_loader()
     skills = Skills(staged.snapshot, loader.load(staged.snapshot))
     looks_at_all = not staged.since
-    folders = skills.all if looks_at_all else outdated(repo, skills, staged.all_changes)
+    if looks_at_all:
+        folders = set(skills.all)
+    else:
+        folders = outdated(repo, skills, staged.all_changes)
     if folders or (looks_at_all and has_index(repo)):
         from guard.library.hooks import refresh
 

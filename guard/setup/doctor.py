@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from guard.core.errors import UsageError
 from guard.core.files import relative_to
 from guard.core.stages import CHECK_HOOKS
 from guard.repo.git import Repo
+from guard.setup.editing.documents import UnreadableConfigError
 from guard.setup.managers import choice
-from guard.setup.managers.base import Manager
 from guard.setup.relatives import submodules
 from guard.setup.site import Site
 from guard.setup.survey import Stage, survey
@@ -51,34 +50,25 @@ def diagnose(repo: Repo) -> Diagnosis:
     inner = {}
     for submodule in submodules(repo):
         path = relative_to(repo.root, submodule.root) or submodule.root
-        inner[path] = Diagnosis(_stages(submodule, is_submodule=True), {})
-    return Diagnosis(_stages(repo, is_submodule=False), inner)
+        inner[path] = Diagnosis(_stages(submodule, choice.unavoidable), {})
+    return Diagnosis(_stages(repo, choice.preferred), inner)
 
 
-def _stages(repo: Repo, is_submodule: bool) -> list[Stage]:
+def _stages(repo: Repo, choose: choice.Choice) -> list[Stage]:
     stages = survey(Site(repo))
     if all(stage.through for stage in stages):
         return stages
     site = Site(repo, files_only=True)
-    if is_submodule:
-        init = _init_command(choice.unavoidable(site))
-    else:
-        init = _init_command(choice.preferred(site))
-    return [_with_fix(stage, init) for stage in stages]
-
-
-def _init_command(manager: Manager) -> str:
     try:
-        if manager.needs_consent and manager.changes():
-            return "guard init --write"
-    except UsageError:
-        pass  # `guard init` will name the config that it cannot read
-    return "guard init"
+        fix = choose(site).fix()
+    except UnreadableConfigError as error:
+        fix = f"{site.edit(error.path)} && guard init --write"
+    return [_with_fix(stage, fix) for stage in stages]
 
 
-def _with_fix(stage: Stage, init: str) -> Stage:
+def _with_fix(stage: Stage, fix: str) -> Stage:
     if stage.gap and not stage.gap.fix:
-        return stage._replace(gap=stage.gap._replace(fix=init))
+        return stage._replace(gap=stage.gap._replace(fix=fix))
     return stage
 
 
@@ -88,8 +78,6 @@ def _verdict(stage: Stage) -> str:
     verdict = f"runs through {stage.through}"
     if stage.only:
         verdict += f", for {', '.join(stage.only)} only"
-    if stage.note:
-        verdict += f"; {stage.note}"
     return verdict
 
 

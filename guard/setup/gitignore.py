@@ -1,4 +1,4 @@
-"""Keeping scratch out of `git add -A`."""
+"""Keeping files out of `git add -A`."""
 
 import os
 from collections.abc import Iterator
@@ -14,13 +14,16 @@ def ignore_scratch(repo: Repo, config: Config, write: bool) -> Iterator[str]:
     if not lines:
         return
     if write:
-        _append(os.path.join(repo.root, ".gitignore"), lines)
+        append_lines(os.path.join(repo.root, ".gitignore"), lines)
         yield f"Added {', '.join(lines)} to .gitignore."
     else:
         yield f"Git does not ignore {', '.join(lines)} yet; `guard init --gitignore` adds the line."
 
 
-def _append(path: str, lines: list[str]) -> None:
+def append_lines(path: str, lines: list[str]) -> None:
+    if not lines:
+        return
+    os.makedirs(os.path.dirname(path), exist_ok=True)
     if os.path.islink(path):
         raise GuardError(f"{path} is a link, which git does not follow; add {', '.join(lines)} to a real .gitignore")
     old = b""

@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from guard.repo.git import Repo
-from guard.setup import git_config, survey, watch
+from guard.core.errors import GuardError
+from guard.core.text import shell_word
+from guard.setup import git_config, notice, survey, worktrees
 from guard.setup.editing.change import Change
-from guard.setup.managers import husky, lefthook, runner
+from guard.setup.managers import husky, runner
 from guard.setup.managers.base import Manager
+from guard.setup.managers.lefthook import hooks as lefthook
+from guard.setup.managers.lefthook.config import main_file
 from guard.setup.proposal import proposal
-from guard.setup.relatives import other_worktrees
 from guard.setup.routes import reach_guard
-from guard.setup.scripts import plain, released, stand_in
+from guard.setup.scripts import lines, plain, released
 from guard.setup.scripts.plain import STAGES
 from guard.setup.site import Site
 
@@ -35,17 +37,13 @@ class Installer:
             yield "Registered pre-push in git's config."
         yield from self._edit(changes)
         if not self.waiting and (self.write or not manager.site.is_shared):
-            _make_executable(manager.site)
-            yield from manager.activate()
+            yield from self._activate()
             reserved = ()
         site = Site(repo, files_only=True)  # as it is now
         if site.is_private and not site.hooks_off:
-            yield from _fill_gaps(site, reserved)
-        elif not self.waiting and stand_in.put(site):
-            yield f"Put plain hooks in {site.shown(site.folder)}, until {manager.name} is installed in this checkout."
-        if site.is_in_tree:
-            yield from _guard_other_worktrees(repo)
-        watch.start(repo)
+            yield from _fill_gaps(site, reserved, manager.hides_edits)
+        yield from worktrees.equip_all(site)
+        notice.start_watching(repo)
 
     def _edit(self, changes: list[Change]) -> Iterator[str]:
         site = self.manager.site
@@ -59,8 +57,25 @@ class Installer:
                 made.append(site.shown(change.path))
         if made:
             yield f"Wrote {', '.join(made)}."
+        if made and not site.is_shared:
+            yield _how_to_share(site, made)
         if self.waiting and not self.write:
             yield "`guard init --write` makes these edits."
+
+    def _activate(self) -> Iterator[str]:
+        """If the manager fails, plain hooks can still fill in. The verdict says whether they have."""
+        _make_executable(self.manager.site)
+        try:
+            yield from self.manager.activate(self.write)
+        except GuardError as error:
+            yield str(error)
+
+
+def _how_to_share(site: Site, names: list[str]) -> str:
+    ignored = [name for name in names if site.repo.ignored(name) and not site.tracks(name)]
+    if ignored:
+        return f"Teammates need these files too, but git ignores some: git add -f {' '.join(map(shell_word, ignored))}"
+    return "Commit these edits, so that teammates are guarded too."
 
 
 def _make_executable(site: Site) -> None:
@@ -71,13 +86,6 @@ def _make_executable(site: Site) -> None:
             os.chmod(path, 0o755)
 
 
-def _guard_other_worktrees(repo: Repo) -> Iterator[str]:
-    for other in other_worktrees(repo):
-        site = Site(other, files_only=True)
-        if stand_in.put(site):
-            yield f"Put plain hooks in {site.folder}, which that worktree lacked."
-
-
 def _make(site: Site, change: Change) -> Iterator[str]:
     older = change.make()
     if change.keep_as:
@@ -86,20 +94,24 @@ def _make(site: Site, change: Change) -> Iterator[str]:
         yield f"It had replaced guard's. The one before it no longer runs, and is kept as {site.shown(older)}."
 
 
-def _fill_gaps(site: Site, reserved: Sequence[str]) -> Iterator[str]:
+def _fill_gaps(site: Site, reserved: Sequence[str], after_commits: bool) -> Iterator[str]:
     """Gives a plain hook to each stage where nothing else calls guard, and takes it from the others."""
+    stages = list(STAGES)
+    if after_commits:
+        stages.append(lines.AFTER_COMMIT)
     filled = []
-    for stage in STAGES:
+    for stage in stages:
         path = runner.slot(site, stage)
-        if lefthook.generated(site.read(path)) and lefthook.Lefthook.configured(site):
+        script = site.read(path)
+        if lefthook.generated(script) and main_file(site):
             continue
         if _runs_elsewhere(site, stage, path):
             plain.remove_all(site, site.folder, [stage])
-        elif stage not in reserved or plain.is_ours(site.read(path)):
+        elif stage not in reserved or plain.is_ours(script):
             change = plain.planned(site, path, stage, pinned=True)
             if change:
                 yield from _make(site, change)
-            elif released.wrote(site.read(path)):
+            elif released.wrote(script):
                 yield f"{site.shown(path)} is from an earlier guard and has been edited, so it stays as it is."
             filled.append(stage)
     if filled:

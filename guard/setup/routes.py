@@ -15,18 +15,18 @@ class Route(NamedTuple):
     through: str
     gap: Gap | None = None
     only: tuple[str, ...] = ()  # the guards that run, if not all
-    note: str = ""
 
-    def blocked(self, gap: Gap | None) -> "Route":
-        """This route behind an outer gap, which is met first."""
-        return self._replace(gap=gap or self.gap)
-
-    def apart(self) -> "Route":
+    def apart(self, edit: str) -> "Route":
         """This route as one of several that run whatever the others say, so that `init` cannot put guard before it."""
         if self.gap and self.gap.is_leak:
-            fix = "move `git lfs pre-push` to the end of the script that calls guard"
-            return self._replace(gap=self.gap._replace(fix=fix))
+            problem = f"{self.gap.problem}; move `git lfs pre-push` to the end of the script that calls guard"
+            return self._replace(gap=Gap(problem, edit, is_leak=True))
         return self
+
+
+def blocked(routes: list[Route], gap: Gap | None) -> list[Route]:
+    """The routes behind an outer gap, which is met first."""
+    return [route._replace(gap=gap or route.gap) for route in routes]
 
 
 def guards_run(routes: list[Route]) -> tuple[str, ...]:
@@ -34,7 +34,10 @@ def guards_run(routes: list[Route]) -> tuple[str, ...]:
     working = [route for route in routes if not route.gap]
     if any(not route.only for route in working):
         return ()
-    return tuple(sorted({name for route in working for name in route.only}))
+    names: set[str] = set()
+    for route in working:
+        names.update(route.only)
+    return tuple(sorted(names))
 
 
 def covers_scratch(only: tuple[str, ...]) -> bool:

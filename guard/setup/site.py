@@ -65,6 +65,10 @@ class Site:
             return f"git config --{setting.scope} --unset-all {shell_word(key)}"
         return f"git config --unset-all {shell_word(key)}"
 
+    def edit(self, *paths: str) -> str:
+        """The command that opens files in which only the user can decide what to change."""
+        return " ".join(["${EDITOR:-vi}", *(shell_word(self.shown(path)) for path in paths)])
+
     @property
     def nearest(self) -> str:
         """The hooks folder or, until that is made, the nearest thing above it."""
@@ -95,6 +99,11 @@ class Site:
     def is_shared(self) -> bool:
         """Whether other repositories may use the hooks folder too."""
         return not self.is_private and not self.is_in_tree
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether `git worktree add` made this working tree."""
+        return self.repo.git_dir != self.repo.common_dir
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.root, name))

@@ -1,13 +1,15 @@
 """Following each stage the way git would, to see whether it ends at guard."""
 
+import os
 from typing import NamedTuple
 
-from guard.core.errors import UsageError
 from guard.setup import git_config
-from guard.setup.managers import husky, lefthook, runner
-from guard.setup.routes import Gap, Route, guards_run, reach_guard
+from guard.setup.editing.documents import UnreadableConfigError
+from guard.setup.managers import husky, runner
+from guard.setup.managers.lefthook import hooks as lefthook
+from guard.setup.routes import Gap, Route, blocked, guards_run, reach_guard
 from guard.setup.scripts import plain
-from guard.setup.scripts.calls import script_routes
+from guard.setup.scripts.calls import Script, script_routes
 from guard.setup.scripts.plain import STAGES
 from guard.setup.site import Site
 
@@ -17,7 +19,6 @@ class Stage(NamedTuple):
     through: str | None  # None unless guard runs
     gap: Gap | None = None
     only: tuple[str, ...] = ()
-    note: str = ""
 
 
 def survey(site: Site) -> list[Stage]:
@@ -33,7 +34,7 @@ def _judge(site: Site, stage: str, found: list[Route]) -> Stage:
     only = guards_run(found)
     if reach_guard(found):
         through = " and ".join(dict.fromkeys(route.through for route in working))
-        return Stage(stage, through, only=only, note=working[-1].note)
+        return Stage(stage, through, only=only)
     if gaps:
         return Stage(stage, None, gaps[0])
     if working:
@@ -46,21 +47,21 @@ def _judge(site: Site, stage: str, found: list[Route]) -> Stage:
 def routes(site: Site, stage: str) -> list[Route]:
     try:
         found = _in_config(site, stage) + _in_file(site, stage)
-    except UsageError as error:
-        return [Route("", Gap(str(error), "mend that file"))]
-    off = git_config.disabled(site, stage)
-    return [route.blocked(off) for route in found]
+    except UnreadableConfigError as error:
+        return [Route("", Gap(str(error), site.edit(error.path)))]
+    return blocked(found, git_config.disabled(site, stage))
 
 
 def _in_config(site: Site, stage: str) -> list[Route]:
     found = []
+    path = os.path.join(site.repo.common_dir, "config")
     for hook in git_config.hooks(site, stage):
         installed = runner.Installed.read(hook.command)
         if installed:
             inner = runner.routes(site, installed, stage)
         else:
-            inner = script_routes(site, hook.command, stage, "git's config")
-        found += [route.apart().blocked(hook.gap) for route in inner]
+            inner = script_routes(site, Script(hook.command, path, "git's config"), stage)
+        found += blocked([route.apart(site.edit(path)) for route in inner], hook.gap)
     return found
 
 
@@ -71,16 +72,15 @@ def _in_file(site: Site, stage: str) -> list[Route]:
     script = site.read(path)
     installed = runner.generated(script) and runner.Installed.read(script)
     if installed:
-        legacy = [route.blocked(installed.missing(site)) for route in _in_script(site, path + plain.LEGACY, stage)]
-        found = legacy + runner.routes(site, installed, stage)
+        legacy = path + plain.LEGACY
+        found = blocked(plain.routes(site, legacy, stage), installed.missing(site) or plain.cannot_start(site, legacy))
+        found += runner.routes(site, installed, stage)
     elif lefthook.generated(script):
         found = lefthook.routes(site, stage)
     elif husky.generated(script):
         found = husky.routes(site, stage)
+    elif husky.is_started_by(script):
+        found = blocked(plain.routes(site, path, stage), husky.turned_off(site))
     else:
-        return _in_script(site, path, stage)
-    return [route.blocked(plain.cannot_start(site, path)) for route in found]
-
-
-def _in_script(site: Site, path: str, stage: str) -> list[Route]:
-    return [route.blocked(plain.cannot_start(site, path)) for route in plain.routes(site, path, stage)]
+        found = plain.routes(site, path, stage)
+    return blocked(found, plain.cannot_start(site, path))

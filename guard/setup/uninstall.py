@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 
 from guard.repo.git import Repo
-from guard.setup import earlier, git_config, watch
+from guard.setup import earlier, git_config, notice, worktrees
 from guard.setup.managers import choice
-from guard.setup.relatives import other_worktrees
-from guard.setup.scripts import plain, stand_in
+from guard.setup.scripts import lines, plain
 from guard.setup.scripts.plain import STAGES
 from guard.setup.site import Site
 from guard.setup.survey import survey
@@ -23,11 +22,10 @@ def uninstall(repo: Repo, write: bool) -> Iterator[str]:
         folders.append(scripts)
     notes: dict[str, str] = {}
     for folder in folders:
-        notes |= plain.remove_all(site, folder, STAGES)
+        notes |= plain.remove_all(site, folder, [*STAGES, lines.AFTER_COMMIT])
         earlier.remove_twin(folder)
-    for worktree in (repo, *other_worktrees(repo)):
-        stand_in.remove(Site(worktree, files_only=True))
-    watch.stop(repo)
+    worktrees.clear_all(site)
+    notice.stop_watching(repo)
     if git_config.unregister(site):
         yield "Removed pre-push from git's config."
     if notes:
@@ -36,6 +34,8 @@ def uninstall(repo: Repo, write: bool) -> Iterator[str]:
     left = [stage for stage in survey(Site(repo, files_only=True)) if stage.through]
     if left and scripts and scripts not in folders:
         yield f"guard stays in {site.shown(scripts)}, which others use too. `guard uninstall --write` takes it out."
+    elif left and manager.path:
+        yield f"{manager.name} still runs guard. To stop that, take guard's entries out of {site.shown(manager.path)}."
     elif left:
         yield f"guard still runs through {left[0].through}. To stop that, take it out there."
     elif not notes:

@@ -1,6 +1,5 @@
 """What the tests of set-up share."""
 
-import json
 import os
 import shlex
 import shutil
@@ -10,6 +9,9 @@ from pathlib import Path
 from support import NOTES
 
 import guard
+
+_SHELL_TOOLS = "sh bash cat rm mktemp grep dirname basename uname tr sed true touch"
+_PROGRAMS = {*_SHELL_TOOLS.split(), "git", "node", "guard", "lefthook", "pre-commit", "prek"}
 
 
 def executable(repo, path, script):
@@ -30,27 +32,7 @@ def without(repo, *names):
     """The same repository, on a machine that lacks these programs."""
     folder = Path(repo.env["HOME"], "without-" + "-".join(names))
     folder.mkdir(exist_ok=True)
-    for name in {
-        "git",
-        "sh",
-        "bash",
-        "node",
-        "cat",
-        "rm",
-        "mktemp",
-        "grep",
-        "dirname",
-        "basename",
-        "uname",
-        "tr",
-        "sed",
-        "true",
-        "touch",
-        "guard",
-        "lefthook",
-        "pre-commit",
-        "prek",
-    } - set(names):
+    for name in _PROGRAMS - set(names):
         found = shutil.which(name, path=repo.env["PATH"])
         if found and not (folder / name).exists():
             (folder / name).symlink_to(found)
@@ -95,14 +77,22 @@ def assert_merge_and_am_guarded(repo):
 
 
 def stage_of(repo, name):
-    [stage] = [
-        each for each in json.loads(repo.guard("doctor", "--json", code=None).out)["stages"] if each["stage"] == name
-    ]
+    [stage] = [each for each in repo.json("doctor", code=None)["stages"] if each["stage"] == name]
     return stage
 
 
+def follow_advice(repo, name):
+    repo.call("sh", "-c", stage_of(repo, name)["fix"])
+
+
+def set_up(repo):
+    repo.guard("init", "--write")
+    repo.git("add", "-A")
+    repo.save()
+
+
 def written(repo):
-    """Runs `init --write`, sees that it was needed and is portable and done in one go, and commits the edits."""
+    """As `set_up`, and sees that `--write` was needed, and that its edits are portable and made in one go."""
     repo.git("add", "-A")
     repo.save()
     repo.guard("init", code=1)
@@ -115,7 +105,6 @@ def written(repo):
     repo.git("commit", "-qm", "guard")
     repo.guard("init", "--write")
     assert repo.git("status", "--porcelain") == ""
-    return edits
 
 
 def install_release(repo, folder=".git/hooks", **names):

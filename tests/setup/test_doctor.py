@@ -4,7 +4,7 @@ import shutil
 import sys
 
 import pytest
-from setup.hooking import executable, leaking_branch, stage_of, use
+from setup.hooking import executable, follow_advice, leaking_branch, stage_of, use
 from support import NOTES
 
 from guard.repo.git import Repo
@@ -26,6 +26,8 @@ COMMIT_SCRIPTS = {
     "refusal-above": f"true || exit\nif false; then exit 2; fi\n{CALL}",
     "exit-in-text": f"echo 'a\nexit 0'\ncat <<EOF\nexit 0\nit's\nEOF\n# exit 0\n{CALL}",
     "case-above": f"case $(echo a) in\n a) true ;;\n (b) exit 1 ;;\nesac\n{CALL}",
+    "status-saved": f"{CALL}\nstatus=$?\necho done\nexit $status",
+    "status-saved-and-forgotten": f"{CALL}\nstatus=$?\necho $status",
     "commented-out": f"# {CALL}",
     "echoed": f"echo {CALL}",
     "in-heredoc": f"cat <<-'END'\n{CALL}\n\tEND",
@@ -92,6 +94,18 @@ def test_doctor_changes_nothing_and_its_advice_works(repo):
     assert "not executable" in stage["problem"]
     repo.call(*stage["fix"].split())
     repo.guard("doctor")
+
+
+def test_the_advice_on_windows_line_ends_works(repo):
+    executable(repo, "my hooks/pre-commit", f"#!/bin/sh\r\n{CALL}\r\n")
+    repo.git("config", "core.hooksPath", "my hooks")
+    follow_advice(repo, "pre-commit")
+    repo.git("commit", "--allow-empty", "-m", "x")
+
+
+def test_the_advice_works_in_a_bare_repository(folder):
+    folder.git("init", "-q", "--bare")
+    follow_advice(folder, "pre-push")
 
 
 def test_another_program_named_guard_does_not_count(repo):

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 
-from setup.hooking import assert_guarded, executable, refuses_scratch, stage_of, without, written
+from setup.hooking import assert_guarded, executable, follow_advice, refuses_scratch, set_up, stage_of, without, written
 from support import KILN, Symlink, skill_md
 
 
@@ -39,7 +39,7 @@ def test_a_worktree_on_a_branch_without_the_folder(published):
     published.git("branch", "older")
     executable(published, ".githooks/pre-commit", "#!/bin/sh\n")
     published.git("config", "core.hooksPath", ".githooks")
-    written(published)
+    set_up(published)
     published.git("worktree", "add", "-q", "../linked", "older")
     linked = published.at("../linked")
     assert refuses_scratch(linked)
@@ -93,7 +93,7 @@ def test_a_relative_path_into_gits_folder_is_no_folder_in_a_worktree(repo):
     repo.guard("init")
     assert "guard doctor" in repo.call("git", "worktree", "add", "-q", "../linked").err
     linked = repo.at("../linked")
-    linked.call("sh", "-c", stage_of(linked, "pre-commit")["fix"])
+    follow_advice(linked, "pre-commit")
     assert refuses_scratch(linked)
 
 
@@ -105,3 +105,5 @@ def test_husky_8s_line_stays_first_so_that_guard_runs_once(repo):
     repo.guard("init", "--write")
     repo.add({KILN: skill_md(body="See [this](gone.md).\n")})
     assert repo.call("git", "commit", "-m", "x").all.count("[skill-broken-link]") == 1
+    repo.env["HUSKY"] = "0"
+    assert stage_of(repo, "pre-commit")["fix"] == "unset HUSKY"

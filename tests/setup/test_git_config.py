@@ -1,7 +1,7 @@
 """Hooks in git's config."""
 
 import pytest
-from setup.hooking import assert_guarded, leaking_branch, refuses_push, stage_of, without
+from setup.hooking import assert_guarded, follow_advice, leaking_branch, refuses_push, stage_of, without
 from support import KILN, NOTES, skill_md
 
 LOCAL = """repos:
@@ -50,7 +50,7 @@ def test_a_runner_in_the_config_is_recognised(new_git):
 def test_doctor_sees_a_stage_turned_off_and_its_advice_works(new_git):
     new_git.guard("init")
     new_git.git("config", "--global", "hook.pre-push.enabled", "false")
-    new_git.call("sh", "-c", stage_of(new_git, "pre-push")["fix"])
+    follow_advice(new_git, "pre-push")
     assert_guarded(new_git)
 
 

@@ -1,18 +1,35 @@
 import shutil
 
 from killing import kills
+from setup.hooking import executable
 
 
-def test_killing_install(repo):
-    hook, script = repo.root / ".git/hooks/pre-commit", "#!/bin/sh\necho earlier\n"
+def contents(folder):
+    """A temporary file is known by the file that it was for, since its name holds the id of a process."""
+    files = set()
+    for path in folder.iterdir():
+        if path.suffix == ".guard-tmp":
+            files.add(path.name.rsplit(".", 2)[0])
+        else:
+            files.add((path.name, path.read_bytes(), path.stat().st_mode))
+    return frozenset(files)
 
-    def reset(_):
-        shutil.rmtree(hook.parent, ignore_errors=True)
-        repo.put({hook: script})
-        hook.chmod(0o755)
 
+def test_after_a_kill_the_earlier_hook_runs_and_the_next_install_finishes(repo):
+    folder = repo.root / ".git/hooks"
+
+    def reset(_=None):
+        shutil.rmtree(folder)
+        executable(repo, folder / "pre-commit", "#!/bin/sh\necho earlier\n")
+
+    reset()
+    repo.guard("install")
+    finished = contents(folder)
+    tried = set()
     for _ in kills(repo, ["install"], reset):
+        if contents(folder) in tried:
+            continue
+        tried.add(contents(folder))
         assert repo.call(".git/hooks/pre-commit").out == "earlier\n"
         repo.guard("install")
-        assert repo.call(".git/hooks/pre-commit").out == "earlier\n"
-        assert not list(hook.parent.glob("*.guard-tmp"))
+        assert contents(folder) == finished

@@ -5,18 +5,23 @@ from setup.hooking import (
     assert_guarded,
     assert_merge_and_am_guarded,
     executable,
+    follow_advice,
+    refuses_push,
     refuses_scratch,
+    set_up,
     stage_of,
     use,
     without,
     written,
 )
+from support import NOTES
 
 YAML = "# ours\npre-commit:\n  commands:\n    a: {run: echo team} # ours too\n"
 CONFIGS = {
     "lefthook.yml": YAML,
-    ".lefthook.yaml": "source_dir: tools\npre-commit:\n  piped: true\n  jobs:\n  - run: echo team\n",
+    ".lefthook.yaml": "source_dir: tools\npre-commit:\n  piped: true\n  jobs:\n  - run: echo team\n    name: team\n",
     ".config/lefthook.toml": '# ours\n[pre-commit.commands.a]\nrun = "echo team" # ours too\n',
+    "lefthook.yaml": "pre-commit: &both # ours\n  commands: {a: {run: echo team}}\npre-push: *both\n",
     "lefthook.json": '{\n\t"pre-commit": {"commands": {"a": {"run": "echo team"}}}\n}\n',
     "lefthook.jsonc": '{\n  // ours\n  "pre-commit": {"commands": {"a": {"run": "echo team"}}} /* ours too */\n}\n',
 }
@@ -31,14 +36,16 @@ def lefthook(published, tool):
 @pytest.mark.parametrize("name", CONFIGS)
 def test_each_format_from_nothing_to_guarded(lefthook, name):
     lefthook.put({name: CONFIGS[name]})
-    written(lefthook)
+    set_up(lefthook)
     assert lefthook.read(name).count("ours") == CONFIGS[name].count("ours")
     lefthook.call("lefthook", "validate")
     lefthook.call("lefthook", "install")
     assert not list((lefthook.root / ".git/hooks").glob("*.old"))
-    assert_guarded(lefthook)
-    lefthook.add({"notes.txt": ""})
-    assert "team" in lefthook.call("git", "commit", "-m", "x").all
+    lefthook.add({NOTES: "private"})
+    said = lefthook.git_fails("commit", "-m", "x")
+    assert NOTES in said
+    assert "team" in said
+    assert refuses_push(lefthook)
 
 
 def test_a_teammate_is_guarded_with_nothing_to_push_and_stopped_without_guard(lefthook):
@@ -55,14 +62,14 @@ def test_a_hook_of_the_users_is_not_pushed_aside(lefthook):
     lefthook.put({"lefthook.yml": YAML})
     lefthook.call("lefthook", "install")
     executable(lefthook, ".git/hooks/pre-push", "#!/bin/sh\necho mine\n")
-    written(lefthook)
+    set_up(lefthook)
     assert_guarded(lefthook)
     assert "mine" in lefthook.git("push")
 
 
 def test_plain_hooks_stand_in_until_lefthook_is_there(lefthook):
     lefthook.put({"lefthook.yml": YAML})
-    written(without(lefthook, "lefthook"))
+    set_up(without(lefthook, "lefthook"))
     assert refuses_scratch(lefthook)
     lefthook.guard("init")
     assert stage_of(lefthook, "pre-commit")["through"].startswith("lefthook")
@@ -83,7 +90,52 @@ def test_doctor_reads_the_local_config(lefthook, local, problem):
     lefthook.put({"lefthook.yml": YAML})
     lefthook.guard("init", "--write")
     lefthook.put({"lefthook-local.yml": local + "\n"})
-    assert problem in stage_of(lefthook, "pre-push")["problem"]
+    stage = stage_of(lefthook, "pre-push")
+    assert problem in stage["problem"]
+    lefthook.env["EDITOR"] = "cat"
+    assert local in lefthook.call("sh", "-c", stage["fix"]).out
+
+
+def test_a_push_from_an_older_branch_is_guarded_in_each_worktree_until_uninstall(lefthook):
+    lefthook.save({"lefthook.yml": YAML})
+    lefthook.git("branch", "older")
+    set_up(lefthook)
+    assert refuses_push(lefthook)
+    assert lefthook.git_fails("push", "origin", "leak").count("[scratch-") == 1
+    lefthook.git("worktree", "add", "-q", "--detach", "../linked", "older")
+    lefthook.git("checkout", "-q", "older")
+    assert stage_of(lefthook, "pre-push")["runs"]
+    for checkout in (lefthook, lefthook.at("../linked")):
+        assert refuses_push(checkout)
+        assert checkout.git("status", "--porcelain") == ""
+    lefthook.guard("uninstall")
+    assert lefthook.at("../linked").git("status", "--porcelain", "--ignored") == ""
+
+
+def test_the_users_own_local_config_changes_only_when_asked(lefthook):
+    lefthook.save({"lefthook.yml": YAML, ".gitignore": "*-local.yml\n"})
+    lefthook.git("branch", "older")
+    set_up(lefthook)
+    lefthook.put({".lefthook-local.yml": "colors: false\n"})
+    assert "to `extends` in .lefthook-local.yml" in lefthook.guard("init").out
+    assert lefthook.read(".lefthook-local.yml") == "colors: false\n"
+    lefthook.guard("init", "--write")
+    lefthook.git("checkout", "-q", "older")
+    assert refuses_push(lefthook)
+
+
+def test_init_names_a_script_that_git_would_keep_from_teammates(lefthook):
+    lefthook.put({"lefthook.yml": YAML, ".gitignore": "pre-push/\n"})
+    assert "git add -f .lefthook/pre-push/guard.sh\n" in lefthook.guard("init", "--write").out
+
+
+def test_an_entry_that_is_taken_out_of_the_config_is_missed(lefthook):
+    lefthook.put({"lefthook.yml": YAML})
+    set_up(lefthook)
+    lefthook.put({"lefthook.yml": YAML})
+    assert "pre-push" in lefthook.guard("check").err
+    follow_advice(lefthook, "pre-push")
+    assert lefthook.git("status", "--porcelain") == ""
 
 
 def test_doctor_on_jobs_written_by_hand(lefthook):

@@ -1,7 +1,7 @@
 """git-lfs uploads in its own pre-push hook, so guard has to refuse before that."""
 
 import pytest
-from setup.hooking import install_release, stage_of, use
+from setup.hooking import install_release, set_up, stage_of, use
 
 SECRET = ".frugal-fable/dump.bin"
 
@@ -44,6 +44,20 @@ def test_a_refused_push_uploads_nothing_and_a_good_one_does(published, tool, req
     repo.save({SECRET: "private"})
     assert SECRET in repo.git_fails("push")
     assert uploaded(repo) == ["public"]
+
+
+def test_lefthook_uploads_only_after_guard_on_an_older_branch_too(published, tool):
+    use_lfs(published, tool)
+    use(published, tool("lefthook"))
+    published.save({"lefthook.yml": "pre-commit:\n  commands:\n    a: {run: 'true'}\n"})
+    published.git("branch", "older")
+    set_up(published)
+    published.git("checkout", "-q", "older")
+    published.save({"picture.bin": "public"})
+    published.git("push", "-q", "origin", "older")
+    published.save({SECRET: "private"})
+    assert SECRET in published.git_fails("push", "origin", "older")
+    assert uploaded(published) == ["public"]
 
 
 def test_doctor_sees_the_upload_although_gits_config_refuses_the_push(new_git, tool):

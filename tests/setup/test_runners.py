@@ -4,7 +4,7 @@ import json
 
 import pytest
 import yaml
-from setup.hooking import assert_guarded, refuses_scratch, stage_of, without, written
+from setup.hooking import assert_guarded, refuses_scratch, set_up, stage_of, use, without, written
 from support import KILN, PROJECT, skill_md
 
 from guard.engine.guards import NAMES
@@ -86,6 +86,28 @@ def test_plain_hooks_stand_in_until_the_runner_is_there(published):
     assert refuses_scratch(published)
     published.guard("init")
     assert stage_of(published, "pre-commit")["through"] == "pre-commit"
+
+
+def test_plain_hooks_fill_in_where_the_runner_refuses_to_install(published):
+    published.git("config", "core.hooksPath", ".git/hooks")
+    published.save({CONFIG: local()})
+    assert "core.hooksPath" in published.guard("init").out
+    assert refuses_scratch(published)
+
+
+@pytest.mark.parametrize("runner", ["pre-commit", "prek", "lefthook"])
+def test_the_index_follows_the_edits_that_a_manager_hid_from_the_commit(repo, tool, runner):
+    use(repo, tool(runner))
+    if runner == "lefthook":
+        repo.put({"lefthook.yml": ""})
+    else:
+        repo.put({CONFIG: local()})
+    repo.call(runner, "install")
+    set_up(repo)
+    repo.add({KILN: skill_md(description="Staged.")})
+    repo.put({KILN: skill_md(description="On disk.")})
+    repo.git("commit", "-m", "part")
+    assert "On disk." in repo.guard("skills", "fetch", "kiln").out
 
 
 def test_the_runners_own_install_leaves_pushes_unguarded(published):

@@ -1,7 +1,7 @@
 """The hooks that release 0.1.0 installed."""
 
 import pytest
-from setup.hooking import assert_guarded, executable, install_release, refuses_scratch, stage_of, use, written
+from setup.hooking import assert_guarded, executable, install_release, refuses_scratch, set_up, stage_of, use, written
 
 OLD_MARK = "which overwrites edits"
 
@@ -85,7 +85,7 @@ def test_they_make_way_for_lefthook(published, tool):
     published.call("lefthook", "install")
     (published.root / ".git/hooks/pre-commit").rename(published.root / ".git/hooks/pre-commit.before-guard")
     install_release(published)
-    written(published)
+    set_up(published)
     assert stage_of(published, "pre-push")["through"].endswith("lefthook (.lefthook/pre-push/guard.sh)")
     assert {path.suffix for path in (published.root / ".git/hooks").iterdir()} <= {"", ".sample"}
     assert_guarded(published)

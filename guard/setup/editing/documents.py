@@ -18,12 +18,21 @@ from guard.setup.editing import yaml_text
 from guard.setup.editing.change import Change
 from guard.setup.site import Site
 
+# Comments and tabs. Strings are matched too, so that a `//` inside one is passed over.
+_JSON_EXTRAS = r"""(?sx) (?P<string> "(?:[^"\\]|\\.)*" ) | //[^\n]* | /\*.*?\*/ | \t"""
+
 
 class Addition(NamedTuple):
     """`value` goes at `keys`, with any mapping on the way that is missing. A list is added to the list there."""
 
     keys: Sequence[str | int]
     value: Any
+
+
+class UnreadableConfigError(UsageError):
+    def __init__(self, path: str, message: str) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 class _ShapeError(Exception):
@@ -33,14 +42,14 @@ class _ShapeError(Exception):
 class Document:
     def __init__(self, site: Site, path: str) -> None:
         self.path = path
-        self.name = site.shown(path)
         self.text = site.read(path)
+        name = site.shown(path)
         try:
             self.data = mapping(self._parse(Source.from_bytes(encode(self.text)).text))
         except UnreadableError as error:
-            raise UsageError(f"{self.name}:{error.line}:{error.column}: {error.message}") from None
+            raise UnreadableConfigError(path, f"{name}:{error.line}:{error.column}: {error.message}") from None
         except TOMLKitError as error:
-            raise UsageError(f"{self.name}: not valid TOML: {error}") from None
+            raise UnreadableConfigError(path, f"{name}: not valid TOML: {error}") from None
 
     def _parse(self, text: str) -> Any:
         if self.path.endswith(".toml"):
@@ -51,7 +60,7 @@ class Document:
         """JSON is YAML, once its comments and tabs are blanks of the same length."""
         if not self._is_json:
             return text
-        return re.sub(r'(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|\t', lambda it: it[1] or _blank(it[0]), text)
+        return re.sub(_JSON_EXTRAS, _blanked, text)
 
     @property
     def _is_json(self) -> bool:
@@ -110,8 +119,10 @@ def items(value: object) -> list[Any]:
     return [value]
 
 
-def _blank(text: str) -> str:
-    return re.sub(r"[^\r\n]", " ", text)
+def _blanked(match: re.Match[str]) -> str:
+    if match["string"]:
+        return match[0]
+    return re.sub(r"[^\r\n]", " ", match[0])
 
 
 def _add(data: Any, addition: Addition) -> None:

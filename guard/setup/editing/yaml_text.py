@@ -75,7 +75,8 @@ def _indent(text: str, node: Node) -> int:
     """The column of a block's keys or dashes. The block itself starts at its anchor, if it has one."""
     if node.items:
         dash = re.compile(r"(?m)^ *-(\s|$)").search(text, text.rfind("\n", 0, node.start) + 1)
-        return dash[0].index("-") if dash else 0
+        if dash:
+            return dash[0].index("-")
     if node.pairs:
         return _column(text, max(key.start for key, _ in node.pairs.values()))
     return 0
@@ -97,7 +98,9 @@ def _end_of_line(text: str, offset: int) -> int:
 
 def _end_of_document(text: str) -> int:
     marker = re.search(r"(?m)^\.\.\.\s*\Z", text)
-    return marker.start() if marker else len(text)
+    if marker:
+        return marker.start()
+    return len(text)
 
 
 def _block(value: Any, indent: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from guard.setup.managers.base import Manager
 from guard.setup.managers.folder import Folder
 from guard.setup.managers.husky import Husky
-from guard.setup.managers.lefthook import Lefthook
+from guard.setup.managers.lefthook.manager import Lefthook
 from guard.setup.managers.runner import Runner
 from guard.setup.site import Site
 
@@ -16,7 +16,7 @@ def unavoidable(site: Site) -> Manager:
     """The one that would remove or ignore a plain hook. A runner does neither."""
     if site.hooks_off:
         return Manager(site)
-    manager = Husky.installed(site) or Lefthook.installed(site)
+    manager = Lefthook.installed(site) or Husky.installed(site)
     if manager:
         return manager
     if site.is_private:

@@ -9,7 +9,7 @@ from guard.repo.git import Repo
 from guard.setup.editing.change import Change
 from guard.setup.managers import runner
 from guard.setup.managers.base import Manager
-from guard.setup.scripts import lines, plain, stand_in
+from guard.setup.scripts import lines, plain
 from guard.setup.scripts.plain import STAGES
 from guard.setup.site import Site
 
@@ -37,9 +37,7 @@ class Folder(Manager):
         travels = self._can_be_committed()
         changes = []
         for stage in STAGES:
-            change = plain.planned(
-                self.site, runner.slot(self.site, stage), stage, pinned=not travels, in_place=travels
-            )
+            change = plain.planned(self.site, runner.slot(self.site, stage), stage, pinned=not travels)
             if change and (travels or not self._only_repins(change)):
                 changes.append(change)
         return changes
@@ -51,11 +49,8 @@ class Folder(Manager):
             return False
         return lines.without_function(change.old) == lines.without_function(change.new)
 
-    def activate(self) -> Iterator[str]:
-        if not self.site.is_in_tree or not self.site.tracks(self.site.folder):
-            return
-        stand_in.stop_ignoring(self.site)  # from when this worktree was on a branch without the folder
-        if self.site.is_off("core.filemode"):
+    def activate(self, write: bool) -> Iterator[str]:
+        if self.site.is_in_tree and self.site.is_off("core.filemode") and self.site.tracks(self.site.folder):
             paths = " ".join(shell_word(self.site.shown(self.site.hook(stage))) for stage in STAGES)
             yield f"Git sees no execute bits here. So that the hooks run for others: git add --chmod=+x {paths}"
 

@@ -42,8 +42,10 @@ class Installed(NamedTuple):
         if re.search(r"(?i)\bprek\S* hook-impl", script):
             name = "prek"
         location = re.search(r"""\b(?:INSTALL_PYTHON|PREK)=((?:'[^']*'|"[^"]*"|[^\s;])+)""", script)
-        args = [word for command in shell.commands(call[1]) for word in command.values]
-        return cls(name, args, shell.unquoted(location[1]) if location else name)
+        args = shell.first_words(call[1])
+        if location:
+            return cls(name, args, shell.unquoted(location[1]))
+        return cls(name, args, name)
 
     def config(self, site: Site) -> str | None:
         folder = "".join(option(self.args, "--cd"))
@@ -57,8 +59,10 @@ class Installed(NamedTuple):
 
     def leaves_out(self, entry: Entry) -> bool:
         """prek can be installed for a choice of hooks."""
+        if entry.names.intersection(option(self.args, "--skip")):
+            return True
         chosen = {word for word in self.args if not word.startswith("-")}
-        return bool(entry.names & set(option(self.args, "--skip")) or (chosen and not chosen & entry.names))
+        return bool(chosen) and entry.names.isdisjoint(chosen)
 
     def install_options(self) -> list[str]:
         options = [f"--config={path}" for path in option(self.args, "--config")]
@@ -83,12 +87,18 @@ def routes(site: Site, runner: Installed, stage: str) -> list[Route]:
     path = runner.config(site)
     if not path:
         return [Route(runner.name, Gap(f"{runner.name} has no config in this checkout"))]
-    entries = runner_config.entries(Document(site, path).data)
-    return [
-        Route(runner.name, _gap(site, runner, entry, stage), entry.call.only)
-        for entry in entries
-        if entry.serves(stage)
-    ]
+    found = []
+    for entry in _entries(site, path, stage):
+        gap = _gap(site, runner, entry, stage)
+        if not gap and entry.needs_path:
+            gap = entry.call.missing(site, path)
+        found.append(Route(runner.name, gap, entry.call.only))
+    return found
+
+
+def _entries(site: Site, path: str, stage: str) -> list[Entry]:
+    config = Document(site, path).data
+    return [entry for entry in runner_config.entries(config) if entry.serves(stage)]
 
 
 def _gap(site: Site, runner: Installed, entry: Entry, stage: str) -> Gap | None:
@@ -102,8 +112,6 @@ def _gap(site: Site, runner: Installed, entry: Entry, stage: str) -> Gap | None:
     for variable in _SKIP_VARIABLES[name]:
         if entry.names & {word.strip() for word in site.variable(variable).split(",")}:
             return Gap(f"{variable} makes {name} skip guard", f"unset {variable}")
-    if entry.needs_path:
-        return runner.missing(site) or entry.call.missing(site)
     return runner.missing(site)
 
 
@@ -115,6 +123,8 @@ def _installed_at(site: Site, stage: str) -> Installed | None:
 
 
 class Runner(Manager):
+    hides_edits = True
+
     def __init__(self, site: Site, runner: Installed, path: str) -> None:
         super().__init__(site)
         self.name = runner.name
@@ -143,12 +153,8 @@ class Runner(Manager):
     def stages(self) -> Sequence[str]:
         return ("pre-commit",)
 
-    def _entries(self, stage: str) -> list[Entry]:
-        config = Document(self.site, self.path).data
-        return [entry for entry in runner_config.entries(config) if entry.serves(stage)]
-
     def changes(self) -> list[Change]:
-        entries = [entry for entry in self._entries("pre-commit") if entry.always_run is not False]
+        entries = [entry for entry in _entries(self.site, self.path, "pre-commit") if entry.always_run is not False]
         additions = [Addition([*entry.keys, "always_run"], True) for entry in entries if not entry.always_run]
         if not entries:
             additions.append(runner_config.new_entry("guard"))
@@ -158,7 +164,7 @@ class Runner(Manager):
             return []
         return [Document(self.site, self.path).adding(additions)]
 
-    def activate(self) -> Iterator[str]:
+    def activate(self, write: bool) -> Iterator[str]:
         program = self.site.find(self.name, os.path.join(os.path.dirname(self.runner.location), self.name))
         if not program:
             return
@@ -170,8 +176,9 @@ class Runner(Manager):
 
     def _is_wanted(self, stage: str) -> bool:
         """At a new stage the runner would also start every hook that names none, so only guard's options justify it."""
-        has_file = generated(self.site.read(self.site.hook(stage)))
-        return stage == "pre-commit" or has_file or any(entry.has_options for entry in self._entries(stage))
+        if stage == "pre-commit" or generated(self.site.read(self.site.hook(stage))):
+            return True
+        return any(entry.has_options for entry in _entries(self.site, self.path, stage))
 
     def _is_absent(self, stage: str) -> bool:
         runner = _installed_at(self.site, stage)
@@ -183,7 +190,8 @@ class Runner(Manager):
         if not released.wrote(site.read(site.hook("pre-applypatch"))):
             return
         config = Document(site, self.path).data
-        stages = [it for it in REINDEX_HOOKS if _installed_at(site, it) and not runner_config.others_use(config, it)]
+        installed = [stage for stage in REINDEX_HOOKS if _installed_at(site, stage)]
+        stages = [stage for stage in installed if not runner_config.others_use(config, stage)]
         if stages:
             site.call(program, "uninstall", *_hook_types(stages))
             yield f"Removed the {self.name} hooks that an earlier guard had installed: {', '.join(stages)}."

@@ -1,18 +1,12 @@
 """Guard's entries in the config of pre-commit or prek."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
-from importlib import metadata
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from guard.core.stages import REINDEX_HOOKS
-from guard.core.text import decode
 from guard.engine.guards import NAMES
-from guard.repo.git import Repo
 from guard.setup.editing.documents import Addition, items, mapping
 from guard.setup.scripts import shell
 from guard.setup.scripts.calls import Call, call_in
@@ -43,8 +37,8 @@ def entries(config: dict[str, Any]) -> Iterator[Entry]:
     for keys, repo, hook in _hooks(config):
         if repo.get("repo") != "local":
             hook = _manifest(str(hook.get("id"))) | hook
-        commands = shell.commands(str(hook.get("entry", "")))
-        call = commands and call_in(commands[0].values + [str(word) for word in items(hook.get("args"))])
+        words = shell.first_words(str(hook.get("entry", "")))
+        call = call_in(words + [str(word) for word in items(hook.get("args"))])
         if not call:
             continue
         named = items(hook.get("stages")) or items(config.get("default_stages")) or [*CHECK_STAGES, *REINDEX_HOOKS]
@@ -88,26 +82,19 @@ def new_entry(hook_id: str) -> Addition:
     source = _published_at()
     if source:
         return Addition(["repos"], [source | {"hooks": [{"id": hook_id}]}])
-    hook = {"id": hook_id, "name": hook_id, "language": "system", "pass_filenames": False, "verbose": True}
-    return Addition(["repos"], [{"repo": "local", "hooks": [hook | _manifest(hook_id)]}])
+    hook = {"id": hook_id, "name": hook_id} | _manifest(hook_id)
+    hook |= {"language": "system", "pass_filenames": False, "verbose": True}
+    return Addition(["repos"], [{"repo": "local", "hooks": [hook]}])
 
 
 def _published_at() -> dict[str, Any] | None:
     """The repository and commit that this guard was installed from, if a teammate could fetch it too."""
+    from importlib import metadata  # a tenth of the time of `guard install`, which never gets here
+
     origin = json.loads(metadata.distribution("frugal-guard").read_text("direct_url.json") or "{}")
     url = origin.get("url", "")
     commit = origin.get("vcs_info", {}).get("commit_id")
-    if "dir_info" in origin:
-        url, commit = _origin_of(url2pathname(urlsplit(url).path))
     if not commit or not re.match(r"(https?|ssh|git)://|[\w.-]+@[\w.-]+:", url):
         return None
     # These lines get committed, so a token in the URL has to stay behind.
     return {"repo": re.sub(r"^(https?://)[^/@]*@", r"\1", url), "rev": commit}
-
-
-def _origin_of(folder: str) -> tuple[str, str | None]:
-    """A clone's URL, and its commit if that is there too."""
-    clone = os.path.exists(os.path.join(folder, ".git")) and Repo.find(folder, foreign=True)
-    if not clone or not clone.head or not clone.words("for-each-ref", "--contains", clone.head, "refs/remotes/origin/"):
-        return "", None
-    return decode(clone.run("remote", "get-url", "origin")).strip(), clone.head

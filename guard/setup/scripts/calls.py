@@ -18,6 +18,20 @@ _PREFIXES = r"exec|command|env|time|\w+=.*"
 _READS_INPUT = r"""(?x) (\w+=\S*\ )* (read\b | xargs\b | tee\b | cat(\ -)?$) | .*\$\(cat(\ -)?[);] | .*/dev/stdin """
 
 
+class Script(NamedTuple):
+    text: str
+    path: str  # of the file that holds it
+    through: str  # what doctor calls it
+    stops_at_errors: bool = False  # it is started with `sh -e`
+
+    @classmethod
+    def at(cls, site: Site, path: str, manager: str = "") -> "Script":
+        through = site.shown(path)
+        if manager:
+            through = f"{manager} ({through})"
+        return cls(site.read(path), path, through)
+
+
 class Call(NamedTuple):
     program: str
     args: list[str]  # those that guard gets
@@ -35,16 +49,18 @@ class Call(NamedTuple):
 
     @property
     def only(self) -> tuple[str, ...]:
-        return tuple(name for names in option(self.args, "--only") for name in names.split(","))
+        names = ",".join(option(self.args, "--only"))
+        return tuple(filter(None, names.split(",")))
 
-    def missing(self, site: Site) -> Gap | None:
+    def missing(self, site: Site, path: str) -> Gap | None:
+        """`path` is the file that makes the call."""
         if self.program.startswith("$"):
             return None
         if os.path.basename(self.program) == "guard" and site.lacks_guard(self.program):
             fix = f'export PATH={shell_word(sysconfig.get_path("scripts"))}:"$PATH"'
             return Gap(f"`{self.program}` is not found, or is another program, so the hook fails", fix)
         if site.lacks(self.program):
-            return Gap(f"`{self.program}` is not found, so the hook fails", f"install {self.program}")
+            return Gap(f"`{self.program}` is not found, so the hook fails", site.edit(path))
         return None
 
 
@@ -74,13 +90,11 @@ def call_in(words: list[str]) -> Call | None:
     return None
 
 
-def script_routes(
-    site: Site, script: str, stage: str, through: str, stops_at_errors: bool = False, pin: lines.Pin | None = None
-) -> list[Route]:
+def script_routes(site: Site, script: Script, stage: str, pin: lines.Pin | None = None) -> list[Route]:
     """One route for each call of guard that is meant for this stage."""
-    commands = shell.commands(script)
-    stops_at_errors = stops_at_errors or lines.has_errexit(script)
-    pin = pin or lines.pin_in(script)
+    commands = shell.commands(script.text)
+    stops_at_errors = script.stops_at_errors or lines.has_errexit(script.text)
+    pin = pin or lines.pin_in(script.text)
     routes = []
     holds_back_uploads = False
     for position, command in enumerate(commands):
@@ -91,14 +105,14 @@ def script_routes(
         if not problem and covers_scratch(call.only):
             holds_back_uploads = True
         if problem:
-            gap: Gap | None = Gap(f"in {through}, {problem}")
+            gap: Gap | None = Gap(f"in {script.through}, {problem}")
         elif pin:
             gap = _missing_python(site, pin)
         else:
-            gap = call.missing(site)
-        routes.append(Route(through, gap, call.only))
-    if stage == "pre-push" and uploads(script) and not holds_back_uploads:
-        routes.append(Route(through, upload_gap(through)))
+            gap = call.missing(site, script.path)
+        routes.append(Route(script.through, gap, call.only))
+    if stage == "pre-push" and lines.uploads(script.text) and not holds_back_uploads:
+        routes.append(Route(script.through, upload_gap(script.through)))
     return routes
 
 
@@ -120,11 +134,11 @@ def _problem(commands: list[Command], position: int, stage: str, stops_at_errors
 
 
 def _push_problem(command: Command, above: list[Command]) -> str | None:
-    if not re.search(r"\$\{?[@*2]", " ".join(command.words)):
+    if not re.search(r"\$\{?[@*2]", command.text):
         return 'guard is not told the remote, which is in "$@"'
-    if any(uploads(" ".join(each.words)) for each in above):
+    if any(lines.uploads(each.text) for each in above):
         return "git-lfs uploads before guard is called"
-    readers = [each for each in above if not each.has_input and re.match(_READS_INPUT, " ".join(each.words))]
+    readers = [each for each in above if not each.has_input and re.match(_READS_INPUT, each.text)]
     if command.has_input and not readers:
         return "guard is not given git's list of refs"
     if command.has_input:
@@ -132,10 +146,6 @@ def _push_problem(command: Command, above: list[Command]) -> str | None:
     if readers:
         return f"`{' '.join(readers[0].words[:2])}` uses up git's list of refs before guard is called"
     return None
-
-
-def uploads(script: str) -> bool:
-    return bool(re.search(r"(?m)^[^#\n]*\bgit[ -]lfs pre-push", script))
 
 
 def _missing_python(site: Site, pin: lines.Pin) -> Gap | None:

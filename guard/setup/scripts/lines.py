@@ -11,12 +11,13 @@ import sys
 from typing import NamedTuple
 
 import guard
-from guard.core.stages import REINDEX_HOOKS
+from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
 from guard.setup.earlier import KEPT
 from guard.setup.once import STARTED_BY
 
 SHEBANG = "#!/usr/bin/env sh"  # on Windows, pre-commit cannot start `#!/bin/sh`
 MARK = "# Written by guard. Lines that you add are kept."
+AFTER_COMMIT = "post-commit"  # a stage only under a manager that hides unstaged edits from the commit hook
 
 _TAG = "  # guard"
 _SAVE_REFS = (
@@ -47,7 +48,7 @@ class Pin(NamedTuple):
 def function(stage: str) -> str:
     """Makes `guard` mean this installation, so that the hook works where PATH lacks it, as in many editors."""
     lost = "nothing was checked"
-    if stage in REINDEX_HOOKS:
+    if stage not in CHECK_HOOKS:
         lost = "the skill index was not updated"
     python = shlex.quote(sys.executable.replace(os.sep, "/"))
     package = shlex.quote(os.path.dirname(guard.__file__).replace(os.sep, "/"))
@@ -71,6 +72,8 @@ def for_stage(stage: str, chained: bool = False) -> list[str]:
         )
     if stage == "pre-push":  # guard goes first, since git-lfs uploads in this hook
         return [_SAVE_REFS, f'{STARTED_BY}=$PPID guard hook pre-push "$@" <&9 || exit{_TAG}', *earlier]
+    if stage == AFTER_COMMIT:  # without unstaged edits, the commit hook has indexed what is on disk
+        return [f"git diff-files --quiet || guard hook {stage} || true{_TAG}", *earlier]
     if stage in REINDEX_HOOKS:
         return [f"guard hook {stage} || true{_TAG}", *earlier]
     return [*earlier, f"guard hook {stage} || exit{_TAG}"]  # guard goes last, to see what a formatter has staged
@@ -122,6 +125,10 @@ def is_shell(script: str) -> bool:
     if script.startswith("#!"):
         return bool(re.match(_SHELL, script))
     return "\0" not in script
+
+
+def uploads(script: str) -> bool:
+    return bool(re.search(r"(?m)^[^#\n]*\bgit[ -]lfs pre-push", script))
 
 
 def has_errexit(script: str) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from guard.core.files import unused_name, write_atomically
 from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
-from guard.core.text import encode
+from guard.core.text import encode, shell_word
 from guard.setup.earlier import KEPT
 from guard.setup.editing.change import Change
 from guard.setup.routes import Gap, Route, reach_guard
 from guard.setup.scripts import lines, released
-from guard.setup.scripts.calls import script_routes
+from guard.setup.scripts.calls import Script, script_routes
 from guard.setup.site import Site
 
 STAGES = (*CHECK_HOOKS, *REINDEX_HOOKS)
@@ -32,13 +32,12 @@ def is_bare(script: str) -> bool:
 
 def routes(site: Site, path: str, stage: str) -> list[Route]:
     """How a hook file that git can start reaches guard."""
-    script = site.read(path)
-    through = site.shown(path)
-    if released.wrote(script):
-        return released.routes(site, script, stage, through)
-    if not lines.is_shell(script):
+    script = Script.at(site, path)
+    if released.wrote(script.text):
+        return released.routes(site, script, stage)
+    if not lines.is_shell(script.text):
         return []
-    return script_routes(site, script, stage, through)
+    return script_routes(site, script, stage)
 
 
 def cannot_start(site: Site, path: str) -> Gap | None:
@@ -46,15 +45,16 @@ def cannot_start(site: Site, path: str) -> Gap | None:
         return Gap(f"{site.shown(path)} is not executable, so it is passed over")
     first_line = site.read(path).partition("\n")[0]
     if first_line.startswith("#!") and first_line.endswith("\r") and os.name != "nt":
-        return Gap(f"{site.shown(path)} has Windows line ends, so it cannot be started", f"dos2unix {site.shown(path)}")
+        fix = rf"perl -pi -e 's/\r$//' {shell_word(site.shown(os.path.realpath(path)))}"
+        return Gap(f"{site.shown(path)} has Windows line ends, so it cannot be started", fix)
     return None
 
 
-def planned(site: Site, path: str, stage: str, pinned: bool, in_place: bool = False) -> Change | None:
+def planned(site: Site, path: str, stage: str, pinned: bool) -> Change | None:
     """The change after which this hook calls guard, if it needs one.
 
-    A `pinned` script names this installation, and any other finds guard on PATH. A script of someone else's is kept
-    whole and started by a new one or, with `in_place` and where it is for the shell, gets guard's lines.
+    A `pinned` script names this installation, and starts one of someone else's, which is kept whole. Any other may be
+    committed: it finds guard on PATH, and is the user's own script with guard's lines, if that is for the shell.
     """
     old = site.read(path)
     is_link = os.path.islink(path)
@@ -68,7 +68,7 @@ def planned(site: Site, path: str, stage: str, pinned: bool, in_place: bool = Fa
         new = lines.with_function(new, stage, pinned)
     elif is_wired and not is_link:
         new = old
-    elif in_place and lines.is_shell(old) and site.is_executable(path) and not is_link:
+    elif not pinned and lines.is_shell(old) and site.is_executable(path) and not is_link:
         new = lines.inserted(old, stage, chained=False)
     else:
         new = lines.with_function(lines.inserted(_NEW, stage, chained=True), stage, pinned)
@@ -89,16 +89,6 @@ def _brought_up_to_date(site: Site, path: str, stage: str, is_wired: bool) -> st
     elif is_wired:
         return script
     return lines.inserted(script, stage, chained=os.path.lexists(_kept(path, stage)))
-
-
-def planned_for_shell(site: Site, path: str, stage: str, stops_at_errors: bool) -> Change | None:
-    """The same for a script that a hook manager hands to `sh`, whatever its mode and first line."""
-    old = site.read(path)
-    if reach_guard(script_routes(site, old, stage, "", stops_at_errors)):
-        return None
-    if os.path.islink(path):  # it may serve several stages
-        return Change(path, old, "\n".join(lines.for_stage(stage)), by_hand=True)
-    return Change(path, old, lines.inserted(old, stage, chained=False), executable=not old)  # as husky 8 needs
 
 
 def _kept(path: str, stage: str) -> str:

@@ -4,9 +4,9 @@ import re
 import shlex
 
 from guard.setup.earlier import KEPT
-from guard.setup.routes import Gap, Route, upload_gap
-from guard.setup.scripts.calls import script_routes, uploads
-from guard.setup.scripts.lines import Pin
+from guard.setup.routes import Gap, Route, blocked, upload_gap
+from guard.setup.scripts.calls import Script, script_routes
+from guard.setup.scripts.lines import Pin, uploads
 from guard.setup.site import Site
 
 _MARK = "# Written by `guard install`, which overwrites edits."
@@ -43,8 +43,9 @@ def added_lines(script: str) -> str | None:
     return rest
 
 
-def routes(site: Site, script: str, stage: str, through: str) -> list[Route]:
-    call = re.search(_CALL, script)
+def routes(site: Site, script: Script, stage: str) -> list[Route]:
+    through = script.through
+    call = re.search(_CALL, script.text)
     if not call:
         problem = f"guard's own lines in {through} have been changed, so there is no telling what it does"
         return [Route(through, Gap(problem, "guard uninstall && guard init"))]
@@ -54,8 +55,8 @@ def routes(site: Site, script: str, stage: str, through: str) -> list[Route]:
         line = 'printf %s "$input" | guard hook pre-push "$@"\n'
     python = "".join(shlex.split(call["python"]))
     package = "".join(shlex.split(call["package"]))
-    same = script[: call.start()] + line + script[call.end() :]
-    found = script_routes(site, same, stage, through, pin=Pin(python, package))
+    same = script._replace(text=script.text.replace(call[0], line))
+    found = script_routes(site, same, stage, Pin(python, package))
     if stage == "pre-push" and uploads(site.read(site.hook(stage) + KEPT)):
-        return [route.blocked(upload_gap(through)) for route in found]
+        return blocked(found, upload_gap(through))
     return found

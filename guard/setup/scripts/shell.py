@@ -23,6 +23,10 @@ class Command(NamedTuple):
     has_input: bool  # from a pipe or a file, and so not from the script's own input
 
     @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @property
     def values(self) -> list[str]:
         return [unquoted(word) for word in self.words]
 
@@ -56,6 +60,11 @@ def commands(script: str) -> list[Command]:
             offset = _end_of_heredoc(script, offset, delimiters.pop(0))
     reader.operator("\n")
     return reader.found
+
+
+def first_words(script: str) -> list[str]:
+    """The first command, without its quotes."""
+    return next((command.values for command in commands(script)), [])
 
 
 def _end_of_heredoc(script: str, start: int, delimiter: str) -> int:
@@ -145,9 +154,18 @@ def failure_counts(script: list[Command], position: int, stops_at_errors: bool) 
         return _refuses_next(rest)
     if script[last].after != ";":
         return False
-    if not rest or rest[0].values in (["exit"], ["exit", "$?"]) or rest[0].words[0].endswith("=$?"):
+    if not rest or rest[0].values in (["exit"], ["exit", "$?"]) or _saves_status(rest):
         return True
     return last == position and _errexit(script[:position], stops_at_errors)
+
+
+def _saves_status(rest: list[Command]) -> bool:
+    """Whether the next command puts the status in a variable, which a later one tests or exits with."""
+    saved = re.fullmatch(r"(\w+)=\$\?", rest[0].words[0])
+    if not saved:
+        return False
+    use = rf"(exit|test|\[+) .*\$\{{?{saved[1]}\b"
+    return any(re.match(use, command.text) for command in rest)
 
 
 def _refuses_next(rest: list[Command]) -> bool:
@@ -162,9 +180,8 @@ def _refuses_next(rest: list[Command]) -> bool:
 
 def _errexit(above: list[Command], is_on: bool) -> bool:
     for command in above:
-        line = " ".join(command.words)
-        if re.match(r"set (-[a-z]*e|-o errexit)", line):
+        if re.match(r"set (-[a-z]*e|-o errexit)", command.text):
             is_on = True
-        elif re.match(r"set (\+[a-z]*e|\+o errexit)", line):
+        elif re.match(r"set (\+[a-z]*e|\+o errexit)", command.text):
             is_on = False
     return is_on
