@@ -15,6 +15,7 @@ from guard.skills.reading.frontmatter import Frontmatter
 _AGENT_LOST = "Claude Code does not load the agent"
 _ONE_LINE_VALUE = r"(?m)^([A-Za-z_-]+:[ \t]+)(\S[^\r\n]*)"
 _SPECIAL = r"[\[\]{}*&#!|>%@`]|: "
+_ALLOWED_TOOLS = r"(?i)allowed[-_]?tools"
 _EXAMPLE_LINE = r"(?m)^(?:</?(?:example|commentary)>|user: |assistant: )"
 _MEANT_AS_FRONTMATTER = r"(?s)[\s\ufeff\u200b]*(?:<!--(?:(?!-->).)*-->\s*)?(?:--|[\u2012-\u2015]|<{7})"
 
@@ -103,10 +104,11 @@ def _required_fields(file: Frontmatter) -> Iterator[Problem]:
 
 
 def _allowed_tools(file: Frontmatter) -> Iterator[Problem]:
-    if file.root is None or file.get("tools") or not file.get("allowed-tools"):
+    name = next((name for name in file.key_names if re.fullmatch(_ALLOWED_TOOLS, name)), None)
+    if file.root is None or name is None or file.get("tools"):
         return
-    key, _ = file.root.pairs["allowed-tools"]
-    line, column = file.key_place("allowed-tools")
+    key, _ = file.root.pairs[name]
+    line, column = file.key_place(name)
     rename = Edit(line, column, file.head.text[key.start : key.end], "tools")
-    message = "an agent ignores `allowed-tools`, so this one gets every tool"
+    message = f"an agent ignores `{name}`, so this one gets every tool"
     yield Problem(rules.AGENT_ALLOWED_TOOLS, message, "Rename it to `tools`.", line, column, (rename,))

@@ -7,9 +7,9 @@ from guard.config.model import Config
 from guard.core.paths import join
 from guard.core.text import shell_word
 from guard.plugins import model, shell
-from guard.plugins.find import around, with_links
+from guard.plugins.find import MANIFEST, around, with_links
 from guard.plugins.hooks import hooks_of
-from guard.plugins.model import MANIFEST, Plugin
+from guard.plugins.model import Plugin
 from guard.plugins.paths import PARTS
 from guard.plugins.tree import Tree
 from guard.plugins.values import Value

@@ -1,7 +1,7 @@
 """Choosing the plugins, agents and commands that a run answers for, and running their rules."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from guard.config.context import Checked, Context
 from guard.core.paths import parents
@@ -23,32 +23,31 @@ RULES = rules.ALL
 
 
 def check(context: Context) -> Checked:
-    survey = _Survey(context, context.snapshot)
-    problems = _answered_for(context, list(survey.problems()))
+    # An excluded file is not checked, but others may miss it when it goes.
+    at_stake = context.shared(paths_at_stake)
+    paths = [path for path in at_stake if path in context.scope.deleted or not context.config.hides(path)]
+    survey = _Survey(context, context.snapshot, paths)
+    problems = _answered_for(context, survey)
     if wants_new_versions(context):
         problems += _kept_versions(context)
-    by_place = survey.prompts()
-    prompts = set().union(*by_place.values())
-    checked = set()
-    for plugin in survey.plugins:
-        if survey.has_json_of(plugin) or any(by_place[place] for place in plugin_places(plugin)):
-            checked.add((plugin.folder, plugin.name))
-    problems += _check_prompts(context.snapshot, prompts)
-    has_marketplace = any(survey.has(marketplace.file.path) for marketplace in survey.marketplaces)
-    if not checked and (problems or prompts or has_marketplace):
-        return Checked(problems, 1)  # so that a project's own agents, say, do not read as "nothing was checked"
-    return Checked(problems, len(checked))
+    own_prompts = survey.prompts(own_places(survey.tree, paths))
+    plugin_prompts = survey.prompts(place for plugin in survey.plugins for place in plugin_places(plugin))
+    problems += _check_prompts(context.snapshot, own_prompts | plugin_prompts)
+    plugins = {(plugin.folder, plugin.name) for plugin in survey.plugins if survey.counts(plugin)}
+    return Checked(problems, len(plugins), others=len(survey.marketplaces) + len(own_prompts))
 
 
-def _answered_for(context: Context, problems: list[Problem]) -> list[Problem]:
+def _answered_for(context: Context, survey: "_Survey") -> list[Problem]:
     """Those in files of the scope and, for a change, those elsewhere that were not there before it."""
     scope = context.scope
-    shown = [problem for problem in problems if not context.config.hides(problem.path)]
+    shown = [problem for problem in survey.problems() if not context.config.hides(problem.path)]
     own = [problem for problem in shown if scope.touches(problem.path)]
     elsewhere = [problem for problem in shown if not scope.touches(problem.path)]
     if scope.changes is None or not elsewhere:
         return own
-    old = set(_Survey(context, scope.earlier).problems())
+    # Their files are looked at by name, since a marketplace may not have led to them before the change.
+    earlier = _Survey(context, scope.earlier, survey.paths + [problem.path for problem in elsewhere])
+    old = set(earlier.problems())
     return own + [problem for problem in elsewhere if problem not in old]
 
 
@@ -72,27 +71,41 @@ def _check_prompts(snapshot: Snapshot, prompts: set[Prompt]) -> Iterator[Problem
 
 
 class _Survey:
-    """What one snapshot holds around the paths at stake."""
+    """What one snapshot holds around some paths, as far as the scope bears on it."""
 
-    def __init__(self, context: Context, snapshot: Snapshot) -> None:
+    def __init__(self, context: Context, snapshot: Snapshot, paths: list[str]) -> None:
         self.scope = context.scope
         self.config = context.config
         self.tree = Tree(snapshot)
-        # An excluded file is not checked, but others may miss it when it goes.
-        at_stake = context.shared(paths_at_stake)
-        self.paths = [path for path in at_stake if path in self.scope.deleted or not self.config.hides(path)]
-        self.marketplaces, self.plugins = model.find(self.tree, self.paths)
+        self.paths = paths
+        above, self.plugins = model.find(self.tree, paths)
+        takes_away = bool(gone_paths(self.scope))
+        self.marketplaces = [each for each in above if takes_away or self._has(each.file.path)]
+        self._prompts: dict[Place, set[Prompt]] = {}  # many entries of a marketplace may share one place
 
-    def has(self, path: str) -> bool:
+    def _has(self, path: str) -> bool:
         return self.scope.touches(path) and not self.config.hides(path)
 
-    def has_json_of(self, plugin: Plugin) -> bool:
-        return not self.config.hides(plugin.folder + "/") and any(map(self.has, json_paths(self.tree, plugin)))
+    def _has_json_of(self, plugin: Plugin) -> bool:
+        return any(map(self._has, json_paths(self.tree, plugin)))
 
-    def prompts(self) -> dict[Place, set[Prompt]]:
-        """The agents and commands in scope. Many entries of a marketplace may share one place."""
-        places = set(own_places(self.tree, self.paths)).union(*map(plugin_places, self.plugins))
-        return {place: set(filter(self._has_prompt, prompts_at(self.tree, place))) for place in places}
+    def _checks_json_of(self, plugin: Plugin) -> bool:
+        """A change may break it from outside."""
+        return self.scope.changes is not None or self._has_json_of(plugin)
+
+    def counts(self, plugin: Plugin) -> bool:
+        if self.config.hides(plugin.folder + "/"):
+            return False
+        return self._checks_json_of(plugin) or any(map(self._prompts_at, plugin_places(plugin)))
+
+    def prompts(self, places: Iterable[Place]) -> set[Prompt]:
+        """The agents and commands at these places that are in scope."""
+        return {prompt for place in set(places) for prompt in self._prompts_at(place)}
+
+    def _prompts_at(self, place: Place) -> set[Prompt]:
+        if place not in self._prompts:
+            self._prompts[place] = set(filter(self._has_prompt, prompts_at(self.tree, place)))
+        return self._prompts[place]
 
     def _has_prompt(self, prompt: Prompt) -> bool:
         """Its file is in scope, or a link on the way to it."""
@@ -102,14 +115,10 @@ class _Survey:
 
     def problems(self) -> Iterator[Problem]:
         """Those that another file can cause. An agent's or a command's depend on its own text alone."""
-        is_change = self.scope.changes is not None
-        takes_away = bool(gone_paths(self.scope))
         for marketplace in self.marketplaces:
-            if takes_away or self.has(marketplace.file.path):
-                yield from check_marketplace(self.tree, marketplace, self.config.clients)
-        for plugin in self.plugins:
-            if is_change or any(map(self.has, json_paths(self.tree, plugin))):
-                yield from check_plugin(self.tree, plugin, self.config.clients)
+            yield from check_marketplace(self.tree, marketplace, self.config.clients)
+        for plugin in filter(self._checks_json_of, self.plugins):
+            yield from check_plugin(self.tree, plugin, self.config.clients)
         yield from self._check_layouts()
 
     def _check_layouts(self) -> Iterator[Problem]:
@@ -124,6 +133,6 @@ class _Survey:
                 in_scope[folder].append(path)
         for folder, plugins in by_folder.items():
             files = list(filter(self.tree.snapshot.get, in_scope[folder]))
-            if any(map(self.has_json_of, plugins)):
+            if any(map(self._has_json_of, plugins)):
                 files = skill_files(self.tree, folder)
             yield from check_layout(self.tree, folder, plugins, files)

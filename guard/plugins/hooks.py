@@ -10,6 +10,7 @@ from guard.core.rule import Problem
 from guard.core.text import quoted, shell_word
 from guard.plugins import rules, shell
 from guard.plugins.fields import check_kind
+from guard.plugins.find import HOOKS
 from guard.plugins.model import Plugin
 from guard.plugins.tree import Tree
 from guard.plugins.values import JsonFile, Value
@@ -38,7 +39,7 @@ def hook_files(tree: Tree, plugin: Plugin) -> list[JsonFile]:
     if not plugin.is_for_claude_code:
         return []
     listed = [path for path in plugin.listed("hooks") if path.endswith(".json")]
-    paths = dict.fromkeys([join(plugin.folder, "hooks/hooks.json"), *listed])
+    paths = dict.fromkeys([join(plugin.folder, HOOKS), *listed])
     return list(filter(None, map(tree.json, paths)))
 
 

@@ -22,8 +22,7 @@ def skill_files(tree: Tree, folder: str) -> list[str]:
 
 def check_layout(tree: Tree, folder: str, plugins: Sequence[Plugin], files: Sequence[str]) -> Iterator[Problem]:
     """`plugins` are all that share the folder, and `files` the SKILL.md files to look at."""
-    if any(plugin.manifest and plugin.manifest.fault for plugin in plugins):
-        return  # what it lists is not known
+    is_list_known = not any(plugin.manifest and plugin.manifest.fault for plugin in plugins)
     default = join(folder, "skills")
     misplaced = join(folder, _MISPLACED)
     listed = [path for plugin in plugins for path in plugin.listed("skills")]
@@ -35,7 +34,7 @@ def check_layout(tree: Tree, folder: str, plugins: Sequence[Plugin], files: Sequ
         if path.startswith(misplaced + "/"):
             message = f"Claude Code does not look for skills inside `{CLAUDE_FOLDER}/`"
             yield Problem(rules.SKILL_MISPLACED, message, f"Move it to {quoted(default)}.", path=path)
-        elif path.startswith(default + "/") and not _is_part_of_another(tree, skill, folder):
+        elif is_list_known and path.startswith(default + "/") and not _is_part_of_another(tree, skill, folder):
             message = "this skill is more than one folder below `skills/` and not listed; Claude Code does not load it"
             written = "./" + skill.removeprefix(folder).lstrip("/")
             hint = f"Move it up, or add {quoted(written)} to the plugin's `skills`."

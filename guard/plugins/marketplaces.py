@@ -45,7 +45,7 @@ def _check_source(tree: Tree, marketplace: Marketplace, entry: Value) -> Iterato
     written = marketplace.source_of(entry)
     folder = inside(marketplace.folder, written)
     if folder is None or not (written == "." or paths.is_well_written(written)):
-        yield paths.badly_written(tree, marketplace.folder, source, "marketplace")
+        yield paths.badly_written(tree, marketplace.folder, source, "marketplace", _ONE_LOST)
     elif tree.file(folder):
         message = f"{quoted(folder)} is a file; {_ONE_LOST}"
         yield source.problem(rules.PATH_FORM, message, "Name the plugin's folder.")

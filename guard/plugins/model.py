@@ -5,13 +5,9 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from guard.core.paths import join
-from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER, around, homes
+from guard.plugins.find import CODEX_MANIFEST, MANIFEST, MARKETPLACE, around, homes
 from guard.plugins.tree import Tree
 from guard.plugins.values import JsonFile, Value
-
-MANIFEST = f"{CLAUDE_FOLDER}/plugin.json"
-MARKETPLACE = f"{CLAUDE_FOLDER}/marketplace.json"
-CODEX_MANIFEST = f"{CODEX_FOLDER}/plugin.json"
 
 
 def inside(folder: str, written: str) -> str | None:

@@ -49,10 +49,10 @@ def _check_part(tree: Tree, folder: str, key: str, value: Value) -> Problem | No
         return None
     path = inside(folder, written)
     if path is None or not is_well_written(written):
-        return badly_written(tree, folder, value, "plugin")
-    suffix = _SUFFIXES.get(key, "")
-    if not written.endswith(suffix):
-        message = f"`{key}` takes `{suffix}` files, and {quoted(written)} is none; {PLUGIN_LOST}"
+        return badly_written(tree, folder, value, "plugin", "Claude Code refuses it")
+    suffix = _SUFFIXES.get(key)
+    if suffix and (not written.endswith(suffix) or tree.is_folder(path)):
+        message = f"`{key}` takes `{suffix}` files, and {quoted(written)} is not one; {PLUGIN_LOST}"
         return value.problem(rules.PATH_FORM, message, "Name each file. Those in the default place need no mention.")
     outcome = f"Claude Code loses {PARTS[key]}"
     if key == "skills":
@@ -63,17 +63,24 @@ def _check_part(tree: Tree, folder: str, key: str, value: Value) -> Problem | No
 
 
 def check_codex_skills(tree: Tree, plugin: Plugin) -> Iterator[Problem]:
-    """Codex passes over a path that is badly written, and takes the default folder."""
     for value in plugin.for_codex.get("skills").one_or_many:
-        path = inside(plugin.folder, value.text)
-        if path is None or not is_well_written(value.text):
-            continue
-        # Manifests that are generated name the default folder also for a plugin that has no skills to lose.
-        if path == join(plugin.folder, "skills") and tree.is_missing(path) and not _has_skills(tree, plugin.folder):
-            continue
-        problem = _check_skills(tree, plugin.folder, value, path, "Codex loses these skills")
+        problem = _check_codex_path(tree, plugin.folder, value)
         if problem:
             yield problem
+
+
+def _check_codex_path(tree: Tree, folder: str, value: Value) -> Problem | None:
+    """In place of a path that is badly written, Codex takes the default folder."""
+    outcome = "Codex loses these skills"
+    path = inside(folder, value.text)
+    is_default = path == join(folder, "skills")
+    if path == folder:
+        return None
+    if path is None or not (is_default or is_well_written(value.text)):
+        return badly_written(tree, folder, value, "plugin", outcome)
+    if is_default and tree.is_missing(path) and not _has_skills(tree, folder):
+        return None  # manifests that are generated name it also for a plugin that has no skills to lose
+    return _check_skills(tree, folder, value, path, outcome)
 
 
 def _has_skills(tree: Tree, folder: str) -> bool:
@@ -109,17 +116,17 @@ def is_well_written(written: str) -> bool:
     return written.startswith("./") and "\\" not in written
 
 
-def badly_written(tree: Tree, folder: str, value: Value, whole: str) -> Problem:
+def badly_written(tree: Tree, folder: str, value: Value, whole: str, outcome: str) -> Problem:
     """For a path that is not well written, or leads out of the `whole` that lies in `folder`."""
     meant = re.sub(_OWN_ROOT, "", value.text.replace("\\", "/")).removeprefix("./")
     path = inside(folder, meant)
     if path is None:
-        message = f"{quoted(value.text)} leads out of the {whole}, so Claude Code refuses it"
+        message = f"{quoted(value.text)} leads out of the {whole}; {outcome}"
         return value.problem(rules.PATH_FORM, message, f"Move it into the {whole}, or put a link to it there.")
     cause = "does not start with `./`"
     if "\\" in value.text:
         cause = "has a backslash"
-    message = f"{quoted(value.text)} {cause}, so Claude Code refuses it"
+    message = f"{quoted(value.text)} {cause}; {outcome}"
     if not meant or tree.is_missing(path):
         return value.problem(rules.PATH_FORM, message, f"Write a path from the {whole}'s folder, such as `./a/b`.")
     mended = "./" + meant.removesuffix(".")

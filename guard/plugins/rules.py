@@ -35,7 +35,7 @@ FIELD = Rule(
 PATH_FORM = Rule(
     "plugin-path-form",
     ERROR,
-    """A path is written in a way that Claude Code refuses.
+    """A path is written in a way that a client refuses.
 
     A path starts with `./`, has no backslash, and stays inside the plugin or the marketplace. `agents` lists Markdown
     files, `hooks` JSON files, and `skills` folders. With `metadata.pluginRoot`, a `source` may be a bare name.

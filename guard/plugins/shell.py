@@ -7,9 +7,10 @@ from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 _OWN_PATH = r"\$(?:CLAUDE_PLUGIN_ROOT|\{CLAUDE_PLUGIN_ROOT(?::?[-?][^{}]*)?\})/([^$`*?\[{\\]+)"
-_BEFORE_PROGRAM = r"\w+=.*|if|then|elif|else|do|while|until|!|\{|exec|env|nohup|time|/usr/bin/env"
+_BEFORE_PROGRAM = r"\w+=.*|if|then|elif|else|do|while|until|!|\{|exec|env|nohup|time|timeout|\d+[smh]?|/usr/bin/env"
 _SHELLS = r"(?:ba|z|da)?sh|source|\."
-_RUNNERS = r"python[\d.]*|py|uv|node|npx|tsx|bun|deno|ruby|perl|php|pwsh|powershell"
+_EXACT_RUNNERS = _SHELLS + r"|python[\d.]*|py|ruby|perl|php"  # these take a file's name as it stands
+_RUNNERS = _EXACT_RUNNERS + r"|uv|node|npx|tsx|bun|deno|pwsh|powershell"
 _SCRIPT = r".*\.(?:sh|bash|py|[cm]?js|ts|rb|pl|php|ps1)"
 _SEPARATORS = "();|&\n"
 _MAX_LENGTH = 1 << 16  # shlex takes quadratic time on a long word
@@ -58,21 +59,23 @@ def _scripts_of_step(program: str, arguments: list[str]) -> Iterator[Script]:
         yield Script(direct, is_direct=True)
         return
     name = program.rpartition("/")[2]
-    is_shell = re.fullmatch(_SHELLS, name)
-    if not is_shell and not re.fullmatch(_RUNNERS, name):
+    if not re.fullmatch(_RUNNERS, name):
         return
+    first_operand = next((argument for argument in arguments if not argument.startswith("-")), None)
     for position, argument in enumerate(arguments):
-        if is_shell and re.fullmatch(r"-[a-z]*c", argument):
+        if re.fullmatch(_SHELLS, name) and re.fullmatch(r"-[a-z]*c", argument):
             yield from scripts_run_by(words_of("".join(arguments[position + 1 : position + 2])))
             return
         if argument.startswith(("<", ">")) or argument in ("-c", "-m", "-Command", "--eval"):
             return
-        # Node and its like supply a suffix that is left out, so only a shell's first operand is sure to be the file.
-        if re.fullmatch(_SCRIPT, argument) or (is_shell and not argument.startswith("-")):
-            given = own_path(argument)
-            if given:
-                yield Script(given, is_direct=False)
+        given = own_path(argument)
+        has_suffix = re.fullmatch(_SCRIPT, argument)
+        is_exact = argument == first_operand and re.fullmatch(_EXACT_RUNNERS, name)
+        if given and (has_suffix or is_exact):
+            yield Script(given, is_direct=False)
             return
+        if has_suffix:
+            return  # a script from elsewhere, to which the rest is given
 
 
 def own_path(word: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from guard.core.paths import join
 from guard.core.rule import WARNING, Problem
 from guard.plugins import values
+from guard.plugins.find import MAX_JSON_SIZE
 from guard.plugins.values import JsonFile
 from guard.repo.listing import LINK, SUBMODULE, Entry
 from guard.repo.snapshots.snapshot import Snapshot
@@ -73,7 +74,7 @@ class Tree:
     def read_json(self, paths: Iterable[str]) -> None:
         """Many files at once, which a partial clone can then fetch in one go."""
         files = {path: self.file(path) for path in paths if path not in self._json}
-        texts = dict(self.snapshot.read(filter(None, files.values()), values.MAX_SIZE))
+        texts = dict(self.snapshot.read(filter(None, files.values()), MAX_JSON_SIZE))
         for path, file in files.items():
             if file:
                 self._json[path] = values.parse(file.path, texts[file])

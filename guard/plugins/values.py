@@ -11,8 +11,6 @@ from guard.core.rule import Problem, Rule
 from guard.core.source import Source, UnreadableError
 from guard.plugins import rules
 
-MAX_SIZE = 4 << 20
-
 _ABSENT = Node(NULL, None)
 
 

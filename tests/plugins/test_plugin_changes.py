@@ -5,6 +5,7 @@ from plugins.samples import (
     AGENT,
     HOOKS,
     MANIFEST,
+    MARKETPLACE,
     ROOT,
     agent,
     as_json,
@@ -33,6 +34,11 @@ BREAKS = {
         {f"p/{MANIFEST}": plugin(skills="./a")[MANIFEST], "p/a": Symlink("../skills/kiln"), KILN: skill_md()},
         ["rm", "-r", "skills"],
         DEAD,
+    ),
+    "the manifest that listed a skill goes": (
+        marketplace(entry()) | plugin(skills="./skills/wheel") | {"skills/wheel/trim/SKILL.md": skill_md("trim")},
+        ["rm", MANIFEST],
+        "warning plugin-skill-unlisted",
     ),
     "a script goes": (hook(f"sh {ROOT}/a.sh") | {"a.sh": ""}, ["rm", "a.sh"], "error plugin-hook-script"),
 }
@@ -81,6 +87,48 @@ def test_old_faults_in_untouched_files_do_not_block(repo):
     repo.git("rm", "-r", "skills")
     [found] = repo.findings("--staged")
     assert "skills/kiln" in found["message"]
+
+
+BROKEN = moved(plugin(skills="./gone"), "all/p")
+UNCOVERED = {
+    "a marketplace is added": (BROKEN, marketplace(entry(source="./all/p"))),
+    "a marketplace is mended": (BROKEN | {MARKETPLACE: "{"}, marketplace(entry(source="./all/p"))),
+    "a manifest is mended": ({MANIFEST: "{", ".claude-plugin/skills/a/SKILL.md": skill_md("a")}, plugin()),
+}
+
+
+@pytest.mark.parametrize(("files", "edit"), UNCOVERED.values(), ids=UNCOVERED)
+def test_an_old_fault_that_a_change_leads_to_is_still_old(repo, files, edit):
+    repo.save(files)
+    repo.add(edit)
+    assert verdicts(repo, "--staged") == []
+    assert verdicts(repo) != []
+
+
+UNREADABLE = agent("[")
+PARTS_ELSEWHERE = {
+    "an agent": (plugin(agents=["./team/é a.md"]), {"team/é a.md": UNREADABLE}, "error agent-yaml"),
+    "an entry's agent": (marketplace(entry(agents=["./a.md"])), {"a.md": UNREADABLE}, "error agent-yaml"),
+    "a folder of commands": (plugin(commands="./c"), {"c/a.md": UNREADABLE}, "warning agent-command-yaml"),
+    "a hooks file": (plugin(hooks="./h.json"), {"h.json": "{"}, "error plugin-json"),
+    "a script": (hook(f"{ROOT}/a.sh; date"), {"a.sh": ""}, "error plugin-hook-script"),
+}
+
+
+@pytest.mark.parametrize(("files", "edit", "verdict"), PARTS_ELSEWHERE.values(), ids=PARTS_ELSEWHERE)
+def test_a_new_part_outside_the_default_folders_is_checked(repo, files, edit, verdict):
+    repo.save(files)
+    repo.add(edit)
+    assert verdicts(repo, "--staged") == [verdict]
+
+
+def test_files_that_no_plugin_names_do_not_load_the_guard(repo):
+    repo.save(OFFERED | {"README.md": ""})
+    repo.add({"README.md": "Pots.", "package.json": "{}", "all/p/notes.md": "", "src/a.py": ""})
+    repo.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    imported = repo.guard("check", "--staged").err
+    assert "guard.plugins.find" in imported
+    assert "guard.plugins.model" not in imported
 
 
 def test_the_staged_content_counts_and_not_the_disk(repo):

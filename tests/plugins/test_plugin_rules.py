@@ -37,7 +37,7 @@ SOUND = {
     "a deep skill that another entry lists": marketplace(entry(), entry(name="b", skills="./skills/wheel")) | DEEP,
     "a skill inside a skill": plugin() | {"skills/kiln/examples/a/SKILL.md": skill_md("a")},
     "a deep skill for Codex alone": {CODEX_MANIFEST: "{}"} | DEEP,
-    "a path that Codex passes over": {CODEX_MANIFEST: as_json({"skills": "gone"})},
+    "the folder that Codex takes anyway": {CODEX_MANIFEST: as_json({"skills": "skills"}), KILN: skill_md()},
     "no skills for Codex to lose": {CODEX_MANIFEST: as_json({"skills": "./skills/"})},
     "a remote source": marketplace(entry(source={"source": "github", "repo": "a/b"}, skills=["./x"])),
     "a bare source under pluginRoot": marketplace(entry(source="p"), metadata={"pluginRoot": "./all"})
@@ -102,6 +102,8 @@ FAULTY = {
         "leads out": moved(plugin(skills="./../skills"), "p") | {KILN: skill_md()},
         "absolute": plugin(commands="/etc"),
         "a folder of agents": plugin(agents="./agents") | {"agents/a.md": agent()},
+        "a folder that is named like an agent": plugin(agents="./a.md") | {"a.md/b.md": agent()},
+        "a path that Codex passes over": {CODEX_MANIFEST: as_json({"skills": "all"}), "all/a/SKILL.md": skill_md("a")},
         "a skill's file": plugin(skills=[f"./{KILN}"]),
         "a bare source": marketplace(entry(source="p")) | moved(plugin(), "p"),
         "a source that pluginRoot does not cover": marketplace(entry(source="a/b"), metadata={"pluginRoot": "./p"}),
@@ -145,7 +147,10 @@ FAULTY = {
     },
     "error agent-field": {"no description": {AGENT: agent("")}, "a number for a name": {AGENT: agent(name="7")}},
     "warning agent-no-frontmatter": {"prose": {AGENT: "Stoke.\n"}},
-    "warning agent-allowed-tools": {"a plugin's": plugin() | {"agents/a.md": agent(more="allowed-tools: Read\n")}},
+    "warning agent-allowed-tools": {
+        "a plugin's": plugin() | {"agents/a.md": agent(more="allowed-tools: Read\n")},
+        "in another spelling": {AGENT: agent(more="allowedTools: Read\n")},
+    },
     "warning agent-command-yaml": {
         "the project's": {".claude/commands/a.md": agent(EXAMPLES)},
         "a plugin's": plugin() | {"commands/a.md": agent(EXAMPLES)},
@@ -216,11 +221,24 @@ def test_outside_git(folder):
     assert verdicts(folder) == verdicts(folder, HOOKS) == ["error plugin-hook-script"]
 
 
+def test_inside_a_plain_claude_folder(folder):
+    folder.put({AGENT: agent("")})
+    assert verdicts(folder.at(".claude")) == verdicts(folder.at(".claude/agents")) == ["error agent-field"]
+
+
 def test_plugins_are_counted(repo):
     offers = marketplace(entry(source="./a"), entry(name="b", source="./b"))
     repo.put(offers | moved(plugin(), "a") | moved(plugin(name="b"), "b") | {"README.md": "", AGENT: agent()})
     counts = [repo.json("check", path)["checked"]["plugins"] for path in (".", "a", AGENT, "README.md")]
-    assert counts == [2, 1, 1, 0]
+    assert counts == [2, 1, 0, 0]
+
+
+@pytest.mark.parametrize("path", [AGENT, MARKETPLACE])
+def test_a_file_that_belongs_to_no_plugin_is_said_to_be_checked(repo, path):
+    repo.put(marketplace() | {AGENT: agent()})
+    done = repo.guard("check", path)
+    assert "1 other file" in done.out
+    assert done.err == ""
 
 
 @pytest.mark.parametrize("wrong", [None, 7, "x", [None], [[]], {"hooks": 1, "source": 2, "args": 3}], ids=json.dumps)
