@@ -9,7 +9,7 @@ from typing import NamedTuple
 from guard.core.errors import GuardError, reason
 from guard.core.text import some
 from guard.plans.model import Task
-from guard.plans.results import FAILED, Result
+from guard.plans.results import FAILED, REJECTED, Result
 from guard.plans.running import gates, isolation
 from guard.plans.running.calls.commands import Adapter, Commands
 from guard.plans.running.calls.keepers import Keepers
@@ -53,8 +53,11 @@ class Attempt:
         self._watch = means.shared  # of the task's own tree
         self._visits: dict[Watch, Visit] = {}
         self._result = Result(str(task.id), FAILED)
+        self._unspoiled: str | None = None  # the patch as it was before a reviewer edited
 
     async def run(self) -> Result:
+        if self._record.strays:
+            return Result(self._result.id, REJECTED, gates.strays_left(self._record))
         try:
             self._begin()
             await self._work()
@@ -101,7 +104,7 @@ class Attempt:
             shared.look()
             evidence = [dependency["scratch"] for dependency in self._request["dependencies"]]
             tracker = isolation.make_worktree(self._site, task, evidence)
-            self._watch = Watch(tracker, self._site.rights)
+            self._watch = Watch(tracker, self._site.rights, is_shared=False)
         self._visits[self._watch] = self._watch.enter(task, Step.WORK)
         if task.is_isolated:
             self._visits[shared] = shared.enter(task, Step.AWAY)
@@ -155,6 +158,7 @@ class Attempt:
             self._reject("nothing is left of its bound for the review")
             return
         request = self._means.requests.for_review(self._task, self._result, self._patch_to_review())
+        reviewed = self._folder.read(self._stem + ".patch")
         self._visit.step = Step.REVIEW
         review = await self._commands.call(self._reviewer, "reviewer", request)
         if review.is_accepted:
@@ -162,6 +166,9 @@ class Attempt:
             self._record.review_result = review.result
         self._result = gates.with_review(self._result, review)
         self._watch.look()
+        if reviewed and Step.REVIEW in self._visit.strays.values():
+            self._unspoiled = self._stem + ".before-review.patch"
+            self._folder.write(self._unspoiled, reviewed)
 
     def _patch_to_review(self) -> str | None:
         """What earlier attempts left in the tree is part of the work."""
@@ -176,20 +183,34 @@ class Attempt:
         return patch
 
     def _save_patch(self) -> None:
-        visit = self._visit
         record = self._record
-        record.edits = visit.edits
-        record.shared_edits = [path for path in record.edits if path in visit.company]
-        last_tree = self._watch.tracker.tree
-        record.patch = self._site.save_patch(self._stem + ".patch", visit.first_tree, last_tree, record.edits)
+        record.edits = self._visit.edits
+        record.patch = self._patch_of(self._watch, ".patch")
         record.is_applied = bool(record.patch) and not self._task.is_isolated
+
+    def _patch_of(self, watch: Watch, suffix: str) -> str | None:
+        visit = self._visits[watch]
+        return self._site.save_patch(self._stem + suffix, visit.first_tree, watch.tracker.tree, visit.paths_to_patch)
+
+    def _note_shared_tree(self) -> None:
+        """What the advice on undoing, and a later attempt, need to know."""
+        visit = self._visits[self._means.shared]
+        record = self._record
+        record.undoable = visit.paths_to_patch
+        record.blamed_on_others = set(visit.company)
+        record.strays = self._site.shared.contents(visit.strays.keys() & visit.edits)
+        if record.strays:
+            record.head = self._site.store.head()
 
     def _end(self) -> None:
         self._save_patch()
         if self._task.is_isolated:
             self._leave_worktree()
+        self._note_shared_tree()
         for visit in self._visits.values():
             self._reject(gates.stray_edits(visit))
+        if self._unspoiled:
+            self._reject(f"the work as it was before the review is in {self._unspoiled}")
         self._reject(self._folder.where_copies_are(self._visits[self._means.shared].strays))
         if self._result.is_accepted:
             self._reject(missing_evidence(self._folder.root, self._task.scratch, self._site.plan))
@@ -202,11 +223,8 @@ class Attempt:
 
     def _leave_worktree(self) -> None:
         isolation.bring_back_scratch(self._site, self._task)
-        shared = self._means.shared
-        shared.look()
-        away = self._visits[shared]
-        patch = self._site.save_patch(self._stem + ".outside.patch", away.first_tree, shared.tracker.tree, away.edits)
-        self._record.outside_patch = patch
+        self._means.shared.look()
+        self._record.outside_patch = self._patch_of(self._means.shared, ".outside.patch")
         nested = isolation.nested_repositories(self._watch.tracker, self._visit.first_tree, self._record.edits)
         if nested:
             self._reject(f"it changed {some(nested)}, a repository of its own, which cannot be brought back")
@@ -224,5 +242,6 @@ class Attempt:
         with suppress(GuardError, OSError):  # the cause may have passed, as when Ctrl-C has reached git
             self._watch.look()
             self._save_patch()
+            self._note_shared_tree()
         if self._task.is_isolated:
             self._reject(isolation.set_aside(self._site, self._result.id, self._stem))

@@ -1,10 +1,9 @@
-"""A worker's word is not enough: its scratch file has to be on disk, and stay as the task left it."""
+"""A worker's word is not enough: its scratch file has to be on disk."""
 
 import hashlib
 import os
 import stat
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from guard.config.model import SCRATCH
@@ -75,46 +74,3 @@ def missing_evidence(root: str, path: str, plan: Plan) -> str | None:
 def _is_anothers(path: str, plan: Plan) -> bool:
     is_guards = "/_" in path or path.endswith((".log", ".patch"))
     return is_guards or any(task.scratch == path for task in plan.tasks)
-
-
-class FileChange(NamedTuple):
-    path: str
-    before: str | None  # digests
-    after: str | None
-
-
-class WatchedFiles:
-    """Follows files that git may not see, because they are scratch or ignored."""
-
-    def __init__(self, root: str, paths: Iterable[str]) -> None:
-        self._root = root
-        self._by_folder: dict[str, dict[str, str]] = defaultdict(dict)
-        for path in paths:
-            folder, name = os.path.split(os.path.join(root, path))
-            self._by_folder[folder][name] = path
-        self._stamps: dict[str, Stamp | None] = {}
-        self._digests: dict[str, str | None] = {}
-        self.look()
-
-    def look(self) -> list[FileChange]:
-        stamps = {path: stamp(file) for path, file in self._present()}
-        changes = []
-        for path in stamps.keys() | self._stamps.keys():
-            if stamps.get(path) == self._stamps.get(path):
-                continue
-            before = self._digests.get(path)
-            self._digests[path] = digest(os.path.join(self._root, path))
-            if self._digests[path] != before:
-                changes.append(FileChange(path, before, self._digests[path]))
-        self._stamps = stamps
-        return changes
-
-    def _present(self) -> Iterator[tuple[str, str]]:
-        """Each path with its file. Listing the folder spares asking after the evidence of every task yet to run."""
-        for folder, paths in self._by_folder.items():
-            try:
-                names = paths.keys() & os.listdir(folder)
-            except OSError:
-                continue
-            for name in names:
-                yield paths[name], folder + os.sep + name

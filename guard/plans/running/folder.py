@@ -1,7 +1,6 @@
 """The run folder, which holds the ledger, logs and patches; and the lock that keeps a second run out of it."""
 
 import hashlib
-import itertools
 import os
 import posixpath
 import sys
@@ -50,14 +49,22 @@ class RunFolder:
         for folder in folders:
             make_run_folder(self.root, folder)
         os.makedirs(os.path.dirname(self.state), exist_ok=True)
-        if not _lock(os.open(self.state + ".lock", os.O_RDWR | os.O_CREAT, 0o600)):
+        if not _lock(private(self.state + ".lock", os.O_RDWR | os.O_CREAT)):
             raise RefusedError(f"another run is using {self.path}")
 
     def write(self, path: str, data: bytes) -> None:
-        """For the user's eyes alone."""
-        make_run_folder(self.root, "/".join(path.split("/")[:2]))  # a worker may have cleaned up
+        """For the user's eyes alone. It need not be atomic, since the ledger names a file only once it is written."""
+        file = self.make_room(path)
+        with suppress(FileNotFoundError):
+            os.unlink(file)  # it may be a link
+        with open(file, "xb", opener=private) as opened:
+            opened.write(data)
+
+    def make_room(self, path: str) -> str:
+        """Its file, whose folders a worker may have cleaned up."""
+        make_run_folder(self.root, "/".join(path.split("/")[:2]))
         os.makedirs(os.path.dirname(self.file(path)), exist_ok=True)
-        write_atomically(self.file(path), data, 0o600)
+        return self.file(path)
 
     def read(self, path: str) -> bytes | None:
         try:
@@ -69,8 +76,11 @@ class RunFolder:
     def new_attempt(self, task: Task) -> str:
         """The start of the paths of its log and its patch. Those of earlier attempts are kept."""
         stem = f"{self.path}/{task.id}"
-        numbered = (f"{stem}.{number}" for number in itertools.count(2))
-        return next(each for each in itertools.chain([stem], numbered) if not self._is_taken(each))
+        number = 1
+        while self._is_taken(stem):
+            number += 1
+            stem = f"{self.path}/{task.id}.{number}"
+        return stem
 
     def _is_taken(self, stem: str) -> bool:
         return any(os.path.lexists(self.file(stem + suffix)) for suffix in (".log", ".patch", ".tree"))
@@ -88,6 +98,11 @@ class RunFolder:
 
     def _copy_of(self, scratch: str) -> str:
         return f"{self.path}/_copies/{scratch.removeprefix(SCRATCH + '/')}"
+
+
+def private(file: str, flags: int) -> int:
+    """An opener for files that only the user can read."""
+    return os.open(file, flags, 0o600)
 
 
 def make_run_folder(root: str, path: str) -> None:

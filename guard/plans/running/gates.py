@@ -15,7 +15,7 @@ _CULPRITS = {
     Step.WORK: "it edited {paths}, which it may not",
     Step.CHECKS: "its checks edited {paths}, which it may not",
     Step.REVIEW: "its reviewer edited {paths}, and may edit nothing",
-    Step.AWAY: "{paths} changed in the shared tree while it ran, and no task was running there",
+    Step.AWAY: "{paths} changed in the shared tree while it ran",
 }
 
 
@@ -67,3 +67,11 @@ def stray_edits(visit: Visit) -> str | None:
     if company:
         lines.append(f"that can also have been {some(sorted(company))}, running at the time")
     return "\n".join(lines) or None
+
+
+def strays_left(record: Record) -> str:
+    """Why a task is not called again. To the new call those edits would be none, and it would pass."""
+    return (
+        f"an earlier attempt made a stray edit, which is still in the tree: {some(sorted(record.strays), 10)}\n"
+        "undo it or, if it is wanted, commit it or add it to the task's `owns`"
+    )

@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from guard.core.files import write_atomically
 from guard.plans.results import RunReport
-from guard.plans.running.folder import RunFolder
+from guard.plans.running.folder import RunFolder, private
 from guard.plans.running.record import RUNNING, Entry, Row, field_of
 
 INTERRUPTED = "interrupted"
@@ -83,7 +84,7 @@ class Ledger:
         line = json.dumps(row)
         self._rows[row["id"]] = line
         os.makedirs(os.path.dirname(self._journal), 0o700, exist_ok=True)
-        with open(self._journal, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as journal:
+        with open(self._journal, "ab", opener=private) as journal:
             journal.write(line.encode() + b"\n")
         if at_once and time.monotonic() >= self._not_before:
             self._catch_up()
@@ -94,15 +95,18 @@ class Ledger:
         """For the start and the end of a run, which cannot wait for a reader to let go."""
         data = self._encode(state)
         try:
-            self._folder.write(self._folder.ledger, data)
+            self._replace(data)
         except PermissionError:  # Windows lets nobody replace a file that is open, but it can be written to
             with open(self._folder.file(self._folder.ledger), "wb") as file:
                 file.write(data)
         self._drop_journal()
 
+    def _replace(self, data: bytes) -> None:
+        write_atomically(self._folder.make_room(self._folder.ledger), data, 0o600)
+
     def _catch_up(self) -> None:
         try:
-            self._folder.write(self._folder.ledger, self._encode(RUNNING))
+            self._replace(self._encode(RUNNING))
             self._drop_journal()
         except OSError:
             self._catch_up_later()

@@ -20,7 +20,7 @@ def what_else_changed(site: Site, entries: list[Entry], unclaimed: Iterable[str]
     if undone:
         yield f"The edits of {some(undone)} have been undone since they were accepted."
     if site.store.users_state() != site.users_first_state:
-        yield "Something was staged or committed during the run, and not by guard. See `git status` and `git reflog`."
+        yield "The index, a branch or the stash changed during the run, and not by guard. See `git reflog --all`."
 
 
 def _with_changed_evidence(site: Site, entries: list[Entry]) -> Iterator[str]:

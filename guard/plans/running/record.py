@@ -25,11 +25,12 @@ class Record:
     """Paths start at the root."""
 
     edits: list[str] = field(default_factory=list)
-    shared_edits: list[str] = field(default_factory=list)  # those that another task's patch may have too
     patch: str | None = None
     is_applied: bool = False  # whether the edits were made in the shared tree, or brought there
     outside_patch: str | None = None  # what changed in the shared tree, if an isolated task is blamed for that
     earlier_patches: list[str] = field(default_factory=list)  # of earlier attempts whose edits are still there
+    strays: dict[str, str] = field(default_factory=dict)  # in the shared tree, each with what it was left holding
+    head: str | None = None  # the user's last commit then
     log: str | None = None
     checks: str = NONE
     review: str = NONE
@@ -37,6 +38,9 @@ class Record:
     definition: str | None = None  # digests, by which a later run knows what has changed
     evidence: str | None = None
     is_kept: bool = False  # from an earlier run, by --resume
+    # Only for this run's advice on undoing: what its patch changed in the shared tree, and what others' may have too.
+    undoable: list[str] = field(default_factory=list)
+    blamed_on_others: set[str] = field(default_factory=set)
 
     def to_dict(self) -> Row:
         row: Row = {"edits": self.edits, "patch": self.patch, "proof": {"checks": self.checks, "review": self.review}}
@@ -44,6 +48,8 @@ class Record:
             "applied": self.is_applied,
             "outsidePatch": self.outside_patch,
             "earlierPatches": self.earlier_patches,
+            "strays": self.strays,
+            "head": self.head,
             "log": self.log,
             "review": self.review_result,
             "definitionDigest": self.definition,
@@ -80,6 +86,8 @@ class Entry(NamedTuple):
             is_applied=field_of(row, "applied", False),
             outside_patch=field_of(row, "outsidePatch", "") or None,
             earlier_patches=_texts(row, "earlierPatches"),
+            strays=field_of(row, "strays", {}),
+            head=field_of(row, "head", "") or None,
             log=field_of(row, "log", "") or None,
             checks=field_of(proof, "checks", NONE),
             review=field_of(proof, "review", NONE),

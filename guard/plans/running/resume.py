@@ -21,6 +21,7 @@ class Inheritance:
         if earlier:
             self._earlier = {task_id: Entry.from_row(row) for task_id, row in earlier.rows.items()}
             self._refuse_another_plan(earlier)
+        self._settled = self._settled_strays()
         self.kept: dict[int, Entry] = {}
         tasks = [site.plan.tasks[index] for index in site.plan.graph.order]
         for task in sorted(tasks, key=lambda task: task.is_synthesis):
@@ -42,7 +43,25 @@ class Inheritance:
             patches.append(entry.record.patch)
         if entry.record.outside_patch:
             patches.append(entry.record.outside_patch)
-        return Record(earlier_patches=[patch for patch in patches if not self._site.is_undone(patch)])
+        record = Record(earlier_patches=[patch for patch in patches if not self._site.is_undone(patch)])
+        record.strays = {path: held for path, held in entry.record.strays.items() if (path, held) not in self._settled}
+        if record.strays:
+            record.head = entry.record.head
+        return record
+
+    def _settled_strays(self) -> set[tuple[str, str]]:
+        """Stray edits that have been changed or committed since, or that one of the tasks blamed may now make."""
+        site = self._site
+        blamed = {task_id: record for task_id, (_, record) in self._earlier.items() if record.strays}
+        now = site.shared.contents(path for record in blamed.values() for path in record.strays)
+        committed = {head: site.store.committed_since(head) for head in {record.head for record in blamed.values()}}
+        settled = set()
+        for task_id, record in blamed.items():
+            task = site.plan.by_id.get(task_id)
+            for path, held in record.strays.items():
+                if now[path] != held or path in committed[record.head] or (task and site.rights.allow(task, path)):
+                    settled.add((path, held))
+        return settled
 
     def _refuse_another_plan(self, earlier: Stored) -> None:
         plan = self._site.plan
@@ -54,6 +73,8 @@ class Inheritance:
     def _keep_if_unchanged(self, task: Task) -> None:
         entry = self._earlier.get(str(task.id))
         if not entry or not entry.result.is_accepted:
+            return
+        if task.is_synthesis and self._earlier.keys() != self._site.plan.by_id.keys():  # it depends on all tasks
             return
         if not all(need in self.kept for need in awaited_by(self._site.plan, task)):
             return

@@ -1,5 +1,7 @@
 """Which paths each task may edit."""
 
+import posixpath
+
 from guard.config.model import NAME as CONFIG_FILE
 from guard.config.model import Config
 from guard.plans.model import Plan, Task
@@ -10,6 +12,7 @@ class Rights:
     def __init__(self, plan: Plan, config: Config) -> None:
         self.rule_files = (plan.path, CONFIG_FILE)  # they say what a task may do, so no task may edit them
         self.evidence = {task.scratch: task for task in plan.tasks}
+        self.run_folders = set(map(posixpath.dirname, self.evidence))
         self._config = config
         self._owners = Owners((task.index, entry.pattern) for task in plan.tasks for entry in task.owns)
         self.roamers = [str(task.id) for task in plan.tasks if _roams(task)]

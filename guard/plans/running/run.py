@@ -72,7 +72,7 @@ class _Run:
         places = most_at_once(plan.options["maxConcurrency"])
         self._scheduler = Scheduler(plan, self._outcome.report, self._perform, places, self._ended)
         requests = Requests(plan, project.config.models, self._scheduler.ended.__getitem__)
-        shared = Watch(site.shared, site.rights)
+        shared = Watch(site.shared, site.rights, is_shared=True)
         self._means = Means(site, shared, workers, Keepers(site.variable), requests, self._ledger)
 
     def _new_ledger(self, earlier: Stored | None) -> Ledger:
@@ -98,7 +98,7 @@ class _Run:
             else:
                 record = inheritance.first_record(task)
                 outcome.records[task_id] = record
-                rows[task_id] = {"id": task_id, "status": PENDING, "earlierPatches": record.earlier_patches}
+                rows[task_id] = {"id": task_id, "status": PENDING} | record.to_dict()
         return Ledger(self._site.folder, head, rows, report)
 
     def to_the_end(self) -> Outcome:

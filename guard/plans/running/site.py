@@ -1,5 +1,6 @@
 """Where a run takes place: the plan with its folders, and git's record of the shared tree."""
 
+from guard.config.model import SCRATCH
 from guard.plans.running.calls import strays
 from guard.plans.running.folder import RunFolder
 from guard.plans.running.project import Project
@@ -19,17 +20,18 @@ class Site:
         self.rights = Rights(project.plan, project.config)
         self.variable = f"GUARD_RUN_{folder.tag.upper()}"  # in every process of a run in this folder
         strays.stop(self.variable + "=")  # what a killed run has left, if its keepers were killed too
-        self.store = Store(folder.state, project.repo, {self.variable: "git"})
+        self.store = Store(folder.state, project.repo, {self.variable: "git"}, SCRATCH)
         self.worktrees = Worktrees(self.store, folder.worktrees, folder.tag)
-        self.shared = Tracker(self.store, project.root, "_shared", project.config.scratch_root)
+        self.shared = Tracker(self.store, self.store.repo, project.root, "_shared", project.config.scratch_root)
         self.shared.start_from_users_index()
         self.users_first_state = self.store.users_state()
 
     def save_patch(self, path: str, before: str, after: str, edits: list[str]) -> str | None:
-        """The path again, if there are edits."""
-        if not edits:
+        """The path again, unless the patch would be empty."""
+        patch = self.store.patch(before, after, set(edits))
+        if not patch:
             return None
-        self.folder.write(path, self.store.patch(before, after, set(edits)))
+        self.folder.write(path, patch)
         return path
 
     def is_undone(self, path: str) -> bool:

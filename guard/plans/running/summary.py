@@ -83,14 +83,15 @@ class _Tasks:
         elif record.patch:
             details["to apply"] = f"{self._git} apply --reject {shell_word(record.patch)}"
         if record.outside_patch:
-            details["to undo"] = f"{self._git} apply -R {shell_word(record.outside_patch)}"
+            details["to undo"] = self._undo(record, record.outside_patch)
         return details
 
     def _undo(self, record: Record, patch: str) -> str | None:
         """An edit that is blamed on two tasks is in both patches, and can be undone only once."""
-        twice = sorted(self._undone.intersection(record.shared_edits))
-        self._undone.update(record.shared_edits)
-        if twice == record.edits:
+        shared = record.blamed_on_others.intersection(record.undoable)
+        twice = sorted(shared & self._undone)
+        self._undone |= shared
+        if twice and twice == record.undoable:
             return None
         skipped = [shell_word("--exclude=" + re.sub(r"[*?[\\]", r"\\\g<0>", path)) for path in twice]
         return " ".join([self._git, "apply", "-R", *skipped, shell_word(patch)])

@@ -9,8 +9,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from guard.plans.model import Task
-from guard.plans.running.evidence_files import FileChange, WatchedFiles
 from guard.plans.running.rights import Rights
+from guard.plans.running.watched_files import FileChange, WatchedFiles
 from guard.repo.changes import Change
 from guard.repo.runs.tracker import Tracker
 
@@ -39,33 +39,43 @@ class Visit:
         self.step = step
         self.first_tree = first_tree
         self._edits: dict[str, _Span] = {}
-        self._unseen_by_git: dict[str, _Span] = {}
+        self._strays: dict[str, _Span] = {}  # each from the first change that was not allowed
         self._blamed: dict[str, Step] = {}
         self.company: dict[str, set[str]] = {}  # for a path, the other tasks that could have edited it
+        self.uncovered: set[str] = set()
 
     @property
     def edits(self) -> list[str]:
         return _still_changed(self._edits)
 
     @property
+    def paths_to_patch(self) -> list[str]:
+        """A file that was only ignored before must not look new, or undoing the patch would delete it."""
+        return [path for path in self.edits if path not in self.uncovered]
+
+    @property
     def strays(self) -> dict[str, Step]:
         """The paths that it was not allowed to edit, each with its step at the time."""
-        changed = sorted({*self.edits, *_still_changed(self._unseen_by_git)})
-        return {path: self._blamed[path] for path in changed if path in self._blamed}
+        return {path: self._blamed[path] for path in _still_changed(self._strays)}
 
     def note(self, change: Change | FileChange, suspects: list["Visit"], is_stray: bool) -> None:
+        path = change.path
         if isinstance(change, Change):
-            spans = self._edits
             span = _Span(next(iter(change.before), None), change.after)
+            _extend(self._edits, path, span)
         else:
-            spans = self._unseen_by_git
             span = _Span(change.before, change.after)
-        spans[change.path] = spans.get(change.path, span)._replace(after=span.after)
         if is_stray:
-            self._blamed.setdefault(change.path, self.step)
+            self._blamed.setdefault(path, self.step)
+            _extend(self._strays, path, span)
         others = {str(visit.task.id) for visit in suspects if visit is not self}
         if others:
-            self.company.setdefault(change.path, set()).update(others)
+            self.company.setdefault(path, set()).update(others)
+
+
+def _extend(spans: dict[str, _Span], path: str, latest: _Span) -> None:
+    first = spans.get(path, latest)
+    spans[path] = _Span(first.before, latest.after)
 
 
 def _still_changed(spans: dict[str, _Span]) -> list[str]:
@@ -77,11 +87,11 @@ def _without(step: Step, visits: list[Visit]) -> list[Visit]:
 
 
 class Watch:
-    def __init__(self, tracker: Tracker, rights: Rights) -> None:
+    def __init__(self, tracker: Tracker, rights: Rights, *, is_shared: bool) -> None:
         self.tracker = tracker
         self.unclaimed: set[str] = set()  # changed, but by no task: what checks leave behind, mostly
         self._rights = rights
-        self._files = WatchedFiles(tracker.root, [*rights.rule_files, *rights.evidence])
+        self._files = WatchedFiles(tracker.root, rights, is_shared)
         self._visits: list[Visit] = []
         self._edited: set[str] = set()
         self._looked_at = time.monotonic()
@@ -102,40 +112,32 @@ class Watch:
         changes = self.tracker.look()
         for change in changes:
             self._assign(change)
+        for visit in self._visits:
+            visit.uncovered |= self.tracker.uncovered
         seen = {change.path for change in changes}
         for file in self._files.look():
             if file.path not in seen:
                 self._assign_file(file)
         self._looked_at = time.monotonic()
 
-    def _suspects(self) -> list[Visit]:
-        """A task in a worktree can reach this tree too, but one that runs here is the likelier."""
-        return _without(Step.AWAY, self._visits) or self._visits
-
     def _assign(self, change: Change) -> None:
-        suspects = self._suspects()
-        entitled = [visit for visit in suspects if self._may_edit(visit, change.path)]
-        authors = entitled or suspects
-        if entitled:  # only what an isolated task does in its worktree counts as its work
-            authors = _without(Step.AWAY, authors)
-        if self._could_be_output(change):
-            authors = _without(Step.CHECKS, authors)
-            if not entitled and self._is_known_output(change.path):
+        here = _without(Step.AWAY, self._visits)
+        owners = [visit for visit in self._visits if self._rights.allow(visit.task, change.path)]
+        entitled = [visit for visit in owners if visit.step in (Step.WORK, Step.CHECKS)]
+        suspects = self._visits  # a task in a worktree can reach this tree too
+        if owners:
+            suspects = entitled or here
+        authors = suspects
+        if self._could_be_output(change) and any(visit.step is Step.CHECKS for visit in suspects):
+            authors = _without(Step.AWAY, _without(Step.CHECKS, suspects))
+            if not entitled and change.path in self.unclaimed:  # a check has written it before
                 authors = []
         if not authors:
             self.unclaimed.add(change.path)
             return
         self._edited.add(change.path)
         for visit in authors:
-            visit.note(change, entitled or suspects, is_stray=not entitled)
-
-    def _is_known_output(self, path: str) -> bool:
-        """Whether a check is running, and one has written this before."""
-        is_checking = any(visit.step is Step.CHECKS for visit in self._visits)
-        return is_checking and path in self.unclaimed
-
-    def _may_edit(self, visit: Visit, path: str) -> bool:
-        return visit.step is not Step.REVIEW and self._rights.allow(visit.task, path)
+            visit.note(change, suspects, is_stray=not entitled)
 
     def _could_be_output(self, change: Change) -> bool:
         """A check may leave a cache or a report behind. What else it changes counts as its task's edit."""
@@ -149,8 +151,7 @@ class Watch:
         author = self._rights.evidence.get(file.path)
         if any(visit.task is author and visit.step is not Step.REVIEW for visit in self._visits):
             return
-        suspects = self._suspects()
-        if not suspects:
+        if not self._visits:
             self.unclaimed.add(file.path)
-        for visit in suspects:
-            visit.note(file, suspects, is_stray=True)
+        for visit in self._visits:
+            visit.note(file, self._visits, is_stray=True)

@@ -9,7 +9,8 @@ from guard.core.paths import parents
 from guard.core.text import decode, one_line, some
 from guard.repo.changes import Change
 from guard.repo.git import Repo
-from guard.repo.runs.tracker import Tracker, discard_index, set_entries
+from guard.repo.runs.tracker import Tracker, discard_index, set_entries, write_tree
+from guard.repo.runs.worktrees import remove_folder
 
 
 class ConflictError(Exception):
@@ -18,13 +19,18 @@ class ConflictError(Exception):
 
 def merged(tracker: Tracker, patch: bytes) -> str:
     """The tree that merging the patch into the folder would give."""
-    trial = _trial(tracker)
-    answer = trial.start("apply", "--cached", "--3way", piped=True).finish(patch)
-    if answer.code:
-        conflicts = decode(trial.run("diff-files", "-z", "--name-only", "--diff-filter=U")).split("\0")[:-1]
-        raise ConflictError(_changed_meanwhile(conflicts) if conflicts else one_line(answer.err))
-    [tree] = trial.words("write-tree", "--missing-ok")
-    return tree
+    # Before git 2.32, `--3way` needs a working tree. In an empty one it writes only the files that it needs.
+    folder = os.path.join(tracker.store.folder, "merge")
+    remove_folder(folder)
+    os.mkdir(folder)
+    trial = _trial(tracker, folder)
+    answer = trial.start("apply", "--3way", piped=True).finish(patch)
+    if not answer.code:
+        return write_tree(trial)
+    conflicts = decode(trial.run("diff-files", "-z", "--name-only", "--diff-filter=U")).split("\0")[:-1]
+    if conflicts:
+        raise ConflictError(_changed_meanwhile(conflicts))
+    raise ConflictError(one_line(answer.err))
 
 
 def is_undone(tracker: Tracker, patch: bytes) -> bool:
@@ -60,10 +66,9 @@ def _write_the_rest(tracker: Tracker, before: str, after: str) -> None:
     if conflicts:
         raise ConflictError(_changed_meanwhile(conflicts))
     _spare_ignored(tracker.root, [change for change in rest if change.path not in since])
-    trial = _trial(tracker)
+    trial = _trial(tracker, tracker.root)
     set_entries(trial, [change.entry for change in rest])
-    [tree] = trial.words("write-tree", "--missing-ok")
-    tracker.check_out(tree)
+    tracker.check_out(write_tree(trial))
 
 
 def _spare_ignored(root: str, changes: list[Change]) -> None:
@@ -80,12 +85,12 @@ def _spare_ignored(root: str, changes: list[Change]) -> None:
                 raise ConflictError(f"{path}, which git ignores, is in the way")
 
 
-def _trial(tracker: Tracker) -> Repo:
+def _trial(tracker: Tracker, root: str) -> Repo:
     """Git with a copy of the tracker's index."""
     file = tracker.store.index_file("_trial")
     discard_index(file)
     shutil.copy2(tracker.index_file, file)
-    return tracker.store.git(tracker.root, file)
+    return tracker.store.git(root, file)
 
 
 def _changed_meanwhile(paths: Iterable[str]) -> str:

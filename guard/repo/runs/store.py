@@ -11,6 +11,7 @@ from guard.core.paths import parents
 from guard.core.text import encode
 from guard.repo.changes import RAW_DIFF, Change, parse_raw
 from guard.repo.git import Call, Repo
+from guard.repo.runs.ignoring import frozen_rules
 
 _CONFIG = {
     "core.fsmonitor": "",  # a monitor can lag behind the disk
@@ -30,16 +31,21 @@ _PATHS_AT_ONCE = 100  # Windows' command line is short
 class Store:
     """Lives in `folder`, and can read the repository's objects too. Each of its git processes gets `env`."""
 
-    def __init__(self, folder: str, repo: Repo | None, env: Mapping[str, str]) -> None:
+    def __init__(self, folder: str, repo: Repo | None, env: Mapping[str, str], scratch: str) -> None:
         self.folder = folder
         self._objects = os.path.join(folder, "objects")
         os.makedirs(os.path.join(self._objects, "info"), exist_ok=True)
         self.repo = copy.copy(repo or _stand_in(folder))
         config = {**_CONFIG, "core.hooksPath": os.path.join(folder, "no-hooks")}
         self.repo.env = {**self.repo.env, **env, **_as_variables(config, self.repo.env)}
-        shared = os.path.join(self.repo.common_dir, "objects")
-        write_atomically(os.path.join(self._objects, "info", "alternates"), encode(shared + "\n"))
+        self._lenders: list[str] = []
+        self.borrow_objects(self.repo)
+        self.ignore_options = [*frozen_rules(self.repo, folder), f"--exclude=/{scratch}"]
         self._git = self.git(self.repo.root, self.index_file("none"))
+
+    def borrow_objects(self, repo: Repo) -> None:
+        self._lenders.append(os.path.join(repo.common_dir, "objects") + "\n")
+        write_atomically(os.path.join(self._objects, "info", "alternates"), encode("".join(self._lenders)))
 
     def index_file(self, name: str) -> str:
         return os.path.join(self.folder, f"{name}.index")
@@ -58,9 +64,21 @@ class Store:
         return git
 
     def users_state(self) -> bytes:
-        """A digest of the user's index and HEAD."""
+        """A digest of the user's index, HEAD, branches and stash."""
         staged = self.repo.run("ls-files", "-sz")
-        return hashlib.sha256(staged + encode(self.repo.commit("HEAD") or "")).digest()
+        refs = self.repo.run("for-each-ref", "--format=%(HEAD) %(refname) %(objectname)", "refs/heads", "refs/stash")
+        return hashlib.sha256(staged + refs + encode(self.head())).digest()
+
+    def head(self) -> str:
+        """The user's last commit, or the empty tree before the first."""
+        return self.repo.commit("HEAD") or self.repo.empty_tree
+
+    def committed_since(self, head: str | None) -> set[str]:
+        """The paths that differ between that `head()` and today's. None do if git no longer has it."""
+        try:
+            return {change.path for change in self.changes(head or self.head(), self.head())}
+        except GuardError:
+            return set()
 
     def changes(self, before: str, after: str) -> list[Change]:
         """Between two trees."""

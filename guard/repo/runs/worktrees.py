@@ -6,7 +6,7 @@ import shutil
 import stat
 from contextlib import suppress
 
-from guard.repo.git import LOCATIONS
+from guard.repo.git import LOCATIONS, Repo
 from guard.repo.runs.store import Store
 from guard.repo.runs.tracker import Tracker
 
@@ -27,25 +27,34 @@ class Worktrees:
         """No commit or branch is made: what is uncommitted in `source` is uncommitted there."""
         root = self.path(name)
         os.makedirs(root)
-        git = copy.copy(self._store.repo)
-        git.env = {key: value for key, value in git.env.items() if key not in LOCATIONS}
+        git = self._git_in(root)
         head = self._store.repo.commit("HEAD")
         if head:
             git.run(f"--git-dir={git.git_dir}", "worktree", "add", "--detach", "--no-checkout", root, head)
-            git.root = root
             git.run("read-tree", head)
         else:  # without a repository of its own, a worker's git would reach the one above
             git.run("init", "--quiet", "--template=", root)
-        tracker = Tracker(self._store, root, name, source.skips)
-        tracker.tracked = source.tracked
+        tracker = self._tracker(name, source)
         tracker.check_out(source.tree)
         return tracker
 
     def reopen(self, name: str, tree: str, source: Tracker) -> Tracker:
         """One that a killed run left, and that was made from this tree."""
-        tracker = Tracker(self._store, self.path(name), name, source.skips)
+        tracker = self._tracker(name, source)
         tracker.start_from(tree)
         return tracker
+
+    def _tracker(self, name: str, source: Tracker) -> Tracker:
+        root = self.path(name)
+        tracker = Tracker(self._store, self._git_in(root), root, name, source.skips)
+        tracker.tracked = source.tracked
+        return tracker
+
+    def _git_in(self, root: str) -> Repo:
+        git = copy.copy(self._store.repo)
+        git.root = root
+        git.env = {key: value for key, value in git.env.items() if key not in LOCATIONS}
+        return git
 
     def set_aside(self, name: str, destination: str) -> None:
         """Keeps the files, as a plain folder."""

@@ -51,7 +51,7 @@ def test_an_edit_is_seen_where_git_was_told_to_look_away(runs, repo, hide):
 def test_a_commit_hides_no_edit_and_takes_no_scratch(runs, repo):
     runs.plan(runs.task("glaze", "echo two > docs/c.txt; git add -A; git commit -qm mine", owns=["src/"]))
     report = runs.run()
-    assert report["glaze"]["edits"] == ["docs/c.txt"] and "staged or committed" in report["notes"][0]
+    assert report["glaze"]["edits"] == ["docs/c.txt"] and "changed during the run" in report["notes"][0]
     assert "frugal-fable" not in repo.git("ls-files")
 
 

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support import PLAN
 
 LINES = "".join(f"{number}\n" for number in range(1, 10))
 
@@ -89,15 +90,31 @@ def test_with_a_submodule_and_large_files(runs, repo, tool):
     assert repo.read("copy.bin") == "large\nlarge\n"
 
 
-def test_neither_tree_is_blamed_for_the_other(runs, repo):
+def test_edits_that_land_are_not_blamed_on_a_task_in_the_shared_tree(runs):
     landed = "until grep -q two src/a.txt; do sleep 0.02; done"
     runs.plan(
-        runs.task("there", 'touch "$OUT/there"; after stray; echo two > src/a.txt', owns=["src/"], isolated=True),
-        runs.task("here", f'after there; : > stray; touch "$OUT/stray"; {landed}', owns=[]),
+        runs.task("there", "after here; echo two > src/a.txt", owns=["src/"], isolated=True),
+        runs.task("here", f'touch "$OUT/here"; {landed}', owns=[]),
         maxConcurrency=2,
     )
-    report = runs.run()
-    assert report["statuses"] == ["accepted", "rejected"] and report["here"]["edits"] == ["stray"]
+    assert runs.run()["statuses"] == ["accepted", "accepted"]
+
+
+BESIDE = {
+    "that nobody owns rejects both": ("stray", ["rejected", "rejected"]),
+    "to the isolated task's path rejects the other": ("src/b.txt", ["accepted", "rejected"]),
+}
+
+
+@pytest.mark.parametrize(("path", "statuses"), BESIDE.values(), ids=BESIDE)
+def test_an_edit_in_the_shared_tree(runs, repo, path, statuses):
+    runs.plan(
+        runs.task("there", 'touch "$OUT/there"; after edited', owns=["src/"], isolated=True),
+        runs.task("here", f'after there; echo two > {path}; touch "$OUT/edited"', owns=[]),
+        maxConcurrency=2,
+    )
+    runs.follow_advice(repo.guard(*runs.command, code=1).out)
+    assert runs.ledger()["statuses"] == statuses and repo.git("status", "--short") == f"?? {PLAN}"
 
 
 def test_a_nested_repository_is_kept_since_no_patch_holds_it(runs, repo):

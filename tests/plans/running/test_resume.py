@@ -57,6 +57,40 @@ def test_what_an_earlier_attempt_left_goes_to_the_reviewer_until_it_is_undone(ru
     assert runs.run("--resume", review=True)["glaze"]["status"] == "accepted"
 
 
+SETTLED = {
+    "undone": lambda runs, task: runs.box.git("checkout", "docs"),
+    "committed": lambda runs, task: runs.box.git("commit", "-qam", "Wanted"),
+    "owned": lambda runs, task: runs.plan(task | {"owns": ["docs/"]}),
+}
+
+
+@pytest.mark.parametrize("settle", SETTLED.values(), ids=SETTLED)
+def test_a_stray_edit_keeps_its_task_rejected_until_it_is(runs, settle):
+    task = runs.task("glaze", f"{ONCE_MENDED} || echo two > docs/c.txt", owns=["src/"])
+    runs.plan(task)
+    runs.run()
+    runs.signal("mended")
+    for _ in range(2):
+        result = runs.run("--resume")["glaze"]
+        assert (result["status"], result["usage"]) == ("rejected", 0) and "docs/c.txt" in result["reason"]
+    settle(runs, task)
+    assert runs.run("--resume")["statuses"] == ["accepted"]
+
+
+def test_a_stray_edit_that_the_worker_committed_is_not_settled(runs):
+    runs.one("echo two > docs/c.txt; git commit -qam mine; true", owns=["src/"])
+    assert runs.run("--resume")["statuses"] == ["rejected"]
+
+
+def test_the_synthesis_runs_again_when_a_task_has_left_the_plan(runs):
+    first, last = runs.task("first"), runs.task("last", synthesis=True)
+    runs.plan(first, runs.task("dropped"), last)
+    runs.run()
+    runs.plan(first, last)
+    runs.run("--resume")
+    assert runs.called() == ["first", "dropped", "last", "last"]
+
+
 def test_a_kept_task_whose_edits_have_gone_is_named(runs, repo):
     runs.one("echo two >> src/a.txt")
     assert runs.run("--resume")["notes"] == []
