@@ -36,7 +36,7 @@ class Query(NamedTuple):
 
 
 def _is_unspaced(word: str) -> bool:
-    return may_be_unspaced(word) and bool(re.match(UNSPACED, word))
+    return may_be_unspaced(word.encode()) and bool(re.match(UNSPACED, word))
 
 
 def parse(text: str) -> Query:
@@ -52,7 +52,7 @@ def parse(text: str) -> Query:
 
 
 def _tokens(text: str) -> list[str]:
-    if not may_be_unspaced(text):
+    if not may_be_unspaced(text.encode()):
         return _words(text)
     tokens = []
     for part in re.split(f"({UNSPACED})", text):

@@ -42,10 +42,12 @@ class Row(NamedTuple):
 
 
 class Searchable(NamedTuple):
-    name: str
-    summary: str
-    lead: str  # the start of the body, where a skill says what it is for
-    text: str
+    """In UTF-8, as SQLite will have it."""
+
+    name: bytes
+    summary: bytes
+    lead: bytes  # the start of the body, where a skill says what it is for
+    text: bytes
 
 
 class Seen(NamedTuple):

@@ -36,8 +36,8 @@ _SCHEMA = (
 # bm25 gives no weight to a word that half of the rows hold, which in a library of three skills is nearly every word.
 # A few rows of ordinary length, made of a character that no query has, keep small libraries ranked sensibly.
 FILLER_ROWS = 20
-_FILLER = "\ue000 "
-
+_FILLER = "\ue000 ".encode()
+_TEXT = "CAST(? AS TEXT)"  # takes UTF-8 bytes, which saves encoding each text a second time
 
 COLUMNS = ", ".join(f"skills.{column}" for column in Row._fields)
 _INSERT = f"INSERT INTO skills VALUES (NULL{', ?' * len(Row._fields)})"
@@ -81,7 +81,7 @@ class Store:
         for statement in _SCHEMA:
             self.db.execute(statement)
         for number in range(-FILLER_ROWS, 0):  # rising, or FTS5 starts a segment for each and later merges them all
-            self._add_text(number, Searchable(_FILLER * 2, _FILLER * 30, "", _FILLER * 500))
+            self._add_text(number, Searchable(_FILLER * 2, _FILLER * 30, b"", _FILLER * 500))
 
     def count(self) -> int:
         [(number,)] = self.db.execute("SELECT count(*) FROM skills")
@@ -144,12 +144,13 @@ class Store:
             self._add_text(number, text)
 
     def add_summary(self, number: int, text: Searchable) -> None:
-        self.db.execute("INSERT INTO head (rowid, name, summary) VALUES (?, ?, ?)", [number, text.name, text.summary])
+        query = f"INSERT INTO head (rowid, name, summary) VALUES (?, {_TEXT}, {_TEXT})"
+        self.db.execute(query, [number, text.name, text.summary])
 
     def _add_text(self, number: int, text: Searchable) -> None:
         self.add_summary(number, text)
-        query = "INSERT INTO body (rowid, summary, lead, text) VALUES (?, ?, ?, ?)"
-        self.db.execute(query, [number, f"{text.name} {text.summary}", text.lead, text.text])
+        query = f"INSERT INTO body (rowid, summary, lead, text) VALUES (?, {_TEXT}, {_TEXT}, {_TEXT})"
+        self.db.execute(query, [number, text.name + b" " + text.summary, text.lead, text.text])
 
     def remove(self, path: str) -> None:
         for (number,) in self.db.execute("SELECT id FROM skills WHERE path = ?", [encode(path)]).fetchall():

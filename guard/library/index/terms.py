@@ -14,6 +14,8 @@ _UNSPACED_LEAD_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed"
 # The tokenizer would leave a single letter, or a common word, of these.
 _SYMBOLS = {"c#": "csharp", "f#": "fsharp", "c++": "cpp", ".net": "dotnet"}
 _SYMBOL = r"[cCfF.](?:(?<=\b[cCfF])#|(?<=\b[cC])\+\+|(?<=\.)(?<![a-zA-Z]{4}\.)(?i:net)\b)"
+# Each starts with one rare character, to which `re` can skip, so most texts are ruled out five times as fast.
+_SYMBOL_HINTS = [re.compile(hint) for hint in (r"#(?<=[cCfF]#)", r"\+\+", r"\.(?i:net)")]
 _PIECE = 2000  # characters
 _LEAD = 1200  # characters
 
@@ -25,12 +27,9 @@ def _pairs(run: re.Match[str]) -> str:
     return f" {pairs} "
 
 
-def may_be_unspaced(text: str) -> bool:
+def may_be_unspaced(encoded: bytes) -> bool:
     """Far quicker than the regular expression, which matters for 20 MB of bodies."""
-    if text.isascii():
-        return False
-    encoded = text.encode(errors="ignore")
-    return any(byte in encoded for byte in _UNSPACED_LEAD_BYTES)
+    return not encoded.isascii() and any(byte in encoded for byte in _UNSPACED_LEAD_BYTES)
 
 
 def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
@@ -43,8 +42,7 @@ def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
 def folded(text: str) -> str:
     """One spelling for wide letters, ligatures and symbols."""
     text = _normalized("NFKC", text)
-    lowered = text.lower()
-    if any(symbol in lowered for symbol in _SYMBOLS):  # far quicker than the regular expression
+    if any(hint.search(text) for hint in _SYMBOL_HINTS):
         return re.sub(_SYMBOL, _spelled_out, text)
     return text
 
@@ -53,10 +51,11 @@ def _spelled_out(found: re.Match[str]) -> str:
     return f" {_SYMBOLS[found[0].lower()]} "
 
 
-def _spaced(text: str) -> str:
-    if not may_be_unspaced(text):
-        return text
-    return re.sub(UNSPACED, _pairs, _normalized("NFC", text))
+def _spaced(text: str) -> bytes:
+    encoded = text.encode()
+    if not may_be_unspaced(encoded):
+        return encoded
+    return re.sub(UNSPACED, _pairs, _normalized("NFC", text)).encode()
 
 
 def searchable(name: str, summary: str, body: str) -> Searchable:
