@@ -9,6 +9,7 @@ from guard.config.model import NAME
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
 from guard.core.paths import join, parents
+from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER
 from guard.repo.git import Repo
 from guard.repo.history.commits import History
 from guard.repo.scope import Scope
@@ -175,7 +176,18 @@ def nested_repository(root: str, path: str) -> str:
 def _plain_root(here: str, common: str) -> str:
     if relative_to(here, common) is not None:
         return here
-    # One folder up, a skill's folder keeps its name, and a manifest's paths have their start.
-    if os.path.exists(os.path.join(common, SKILL_FILE)) or common.endswith((".claude-plugin", ".codex-plugin")):
-        return os.path.dirname(common)
+    plugin = _plugin_around(common)
+    if plugin:
+        return plugin
+    if os.path.exists(os.path.join(common, SKILL_FILE)):
+        return os.path.dirname(common)  # one folder up, a skill's folder keeps its name
     return common
+
+
+def _plugin_around(folder: str) -> str | None:
+    """A plugin's paths start from the folder that holds its manifest's."""
+    while not any(os.path.isdir(os.path.join(folder, name)) for name in (CLAUDE_FOLDER, CODEX_FOLDER)):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder

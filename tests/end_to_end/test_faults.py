@@ -71,7 +71,7 @@ def no_room():
 
 def test_a_full_disk(repo):
     repo.add({KILN: skill_md()})
-    repo.lock()
+    repo.lock("--pin", ".")
     before = repo.read("guard.lock")
     repo.put({KILN: skill_md(description="a: b")})
     for command in (["skills", "lock"], ["check", "--fix"], ["skills", "index"], ["install"]):
@@ -91,6 +91,7 @@ def as_user(tool):
 
 @pytest.mark.parametrize("indexed", [False, True])
 def test_a_read_only_git_directory(repo, as_user, indexed):
+    repo.env["TMPDIR"] = str(repo.root.parent)
     repo.save({KILN: skill_md()})
     if indexed:
         repo.guard("skills", "index")
@@ -100,7 +101,7 @@ def test_a_read_only_git_directory(repo, as_user, indexed):
         repo.call(*as_user, "guard", "check")
         assert "kiln" in repo.call(*as_user, "guard", "skills", "search", "firing").out
         assert repo.call(*as_user, "guard", "skills", "fetch", "kiln").out == skill_md()
-        assert "index was not updated" in repo.call(*as_user, "guard", "hook", "pre-commit").err
+        assert "stands in" in repo.call(*as_user, "guard", "hook", "pre-commit").err
     finally:
         repo.call("chmod", "-R", "u+w", ".git")
 

@@ -93,3 +93,10 @@ def test_a_submodule_that_is_not_checked_out_is_no_pass(repo):
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.save()},lib")
     (repo.root / "lib").mkdir()
     assert "not checked out" in repo.guard("check", "lib", code=3).err
+
+
+def test_a_file_of_a_plugin_outside_git_is_checked_as_part_of_it(folder):
+    plugin = folder.at("../plugin")
+    plugin.put({".claude-plugin/plugin.json": '{"name": "kiln"}', "hooks/hooks.json": "{,}"})
+    [finding] = folder.findings(str(plugin.root / "hooks/hooks.json"))
+    assert (finding["path"], finding["rule"]) == ("hooks/hooks.json", "plugin-json")
