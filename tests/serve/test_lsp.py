@@ -9,7 +9,7 @@ import sys
 import threading
 
 import pytest
-from plugins.samples import AGENT, MANIFEST, agent, plugin
+from plugins.samples import AGENT, HOOKS, MANIFEST, agent, plugin
 from support import KILN, PLAN, Symlink, job, plan_yaml, skill_files, skill_md
 
 CUT = skill_md(description="Fires é🔥 batch #4")
@@ -17,15 +17,16 @@ UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-l
 
 
 class Editor:
-    def __init__(self, place, encoding="utf-16"):
+    def __init__(self, place, encoding="utf-16", options=(), has_root=True):
         self.place = place
         self.encoding = encoding
         self.version = 0
-        self.process = place.start("guard", "lsp", stdin=subprocess.PIPE, stderr=None)
+        self.process = place.start("guard", "lsp", *options, stdin=subprocess.PIPE, stderr=None)
         self.inbox = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
         capabilities = {"general": {"positionEncodings": [encoding]}}
-        reply = self.ask("initialize", processId=None, rootUri=place.root.as_uri(), capabilities=capabilities)
+        root = place.root.as_uri() if has_root else None
+        reply = self.ask("initialize", processId=None, rootUri=root, capabilities=capabilities)
         assert reply["capabilities"]["positionEncoding"] == encoding
         self.tell("initialized")
 
@@ -75,10 +76,23 @@ class Editor:
         return self._shown_now(path)
 
     def type(self, path, text):
+        return self.change(path, {"text": text})
+
+    def change(self, path, *changes):
         self.version += 1
         item = {"uri": self.uri(path), "version": self.version}
-        self.tell("textDocument/didChange", textDocument=item, contentChanges=[{"text": text}])
+        self.tell("textDocument/didChange", textDocument=item, contentChanges=changes)
         return self._shown_now(path)
+
+    def replacing(self, text, old, new):
+        """The partial change that replaces the first `old`."""
+        start = text.index(old)
+        return {"range": {"start": self.end_of(text[:start]), "end": self.end_of(text[:start] + old)}, "text": new}
+
+    def end_of(self, text):
+        *above, last = re.split(r"\r\n?|\n", text)
+        codec, size = UNITS[self.encoding]
+        return {"line": len(above), "character": len(last.encode(codec)) // size}
 
     def about(self, path, method, **params):
         return self.ask(f"textDocument/{method}", textDocument={"uri": self.uri(path)}, **params)
@@ -167,6 +181,27 @@ def test_ranges_and_fixes_hold_for_any_text(repo, start, encoding):
         )
 
 
+@pytest.mark.parametrize("encoding", UNITS)
+def test_partial_changes_are_applied_in_order(repo, start, encoding):
+    editor = start(repo, encoding)
+    text = '\ufeff{"a": "\u2028🔥", "x": 1,\r\n"y": 2,\r"name": "é🔥 b"\n'
+    editor.open(MANIFEST, text)
+    changes = []
+    for old, new in [('1,\r\n"y": 2', "3"), ("\ufeff", ""), (" b", "b c")]:
+        changes.append(editor.replacing(text, old, new))
+        text = text.replace(old, new)
+    beyond = {"line": 9, "character": 0}
+    [found] = editor.change(MANIFEST, *changes, {"range": {"start": beyond, "end": beyond}, "text": "}"})
+    assert editor.marked(text, found) == '"é🔥b c"'
+    assert "`é🔥b c`" in found["message"]
+
+
+def test_fix_all_is_offered_unasked_only_beside_a_second_fault(repo, start):
+    editor = start(repo)
+    offered = [editor.actions(KILN, editor.open(KILN, text)[-1]) for text in (CUT, "\ufeff" + CUT)]
+    assert [[action["kind"] for action in each] for each in offered] == [["quickfix"], ["quickfix", "source.fixAll"]]
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [(KILN, "\ufeff" + CUT.replace("\n", "\r\n")), (PLAN, plan_yaml(job(highStakes=..., high_stakes="no")))],
@@ -183,15 +218,42 @@ def test_fix_all_is_what_fix_does(repo, start, path, text):
 @pytest.mark.parametrize(
     ("encoding", "rule"), [("utf-8-sig", "skill-bom"), ("utf-16", "skill-encoding")], ids=["mark", "UTF-16"]
 )
-def test_an_encoding_that_the_editor_hides_is_reported_until_saved_away(repo, start, encoding, rule):
+def test_an_encoding_that_the_editor_hides_is_reported_while_the_file_has_it(repo, start, encoding, rule):
     repo.put({KILN: skill_md().encode(encoding)})
     editor = start(repo)
     [found] = editor.open(KILN, skill_md())
     assert found["code"] == rule
     assert editor.actions(KILN, found) == []
     repo.put({KILN: skill_md()})
-    editor.tell("textDocument/didSave", textDocument={"uri": editor.uri(KILN)})
     editor.shown(KILN, is_clean)
+
+
+def test_a_mark_that_the_editor_shows_goes_when_it_is_deleted(repo, start):
+    repo.put({KILN: "\ufeff" + skill_md()})
+    editor = start(repo)
+    assert codes(editor.open(KILN, "\ufeff" + skill_md())) == ["skill-bom"]
+    assert editor.type(KILN, skill_md()) == []
+
+
+def test_a_save_is_checked(repo, start):
+    editor = start(repo)
+    editor.open(KILN, CUT)
+    repo.put({KILN: CUT})
+    editor.tell("textDocument/didSave", textDocument={"uri": editor.uri(KILN)})
+    assert codes(editor.shown(KILN)) == ["skill-description-cut"]
+
+
+def test_a_named_config_is_followed_on_disk(repo, start):
+    repo.put({"../lax.yaml": ""})
+    editor = start(repo, options=["--config", "../lax.yaml"])
+    assert editor.open(KILN, CUT)
+    repo.put({"../lax.yaml": "rules: {skill-description-cut: off}"})
+    editor.shown(KILN, is_clean)
+
+
+def test_a_plugin_is_found_without_git_and_without_a_root(folder, start):
+    folder.put(plugin() | {HOOKS: "{}"})
+    assert codes(start(folder, has_root=False).open(HOOKS, "{")) == ["plugin-json"]
 
 
 def test_an_unsaved_config_is_checked_and_applies_to_other_files(repo, start):
@@ -289,6 +351,8 @@ def test_completion_replaces_the_word_in_plans_alone(repo, start):
     editor.open(PLAN, text)
     first = editor.about(PLAN, "completion", position=end)[0]
     assert editor.applied(text, {"edit": {"changes": {"": [first["textEdit"]]}}}) == text + "nomy"
+    editor.type(PLAN, "tasks:\n  - tier:")
+    assert editor.about(PLAN, "completion", position=end) == []
     editor.open("ansible.yaml", text)
     assert editor.about("ansible.yaml", "completion", position=end) == []
 

@@ -78,8 +78,8 @@ def completions(document: Document, position: types.Position) -> Iterator[types.
         return
     before = document.text_before(position)
     typed = before.rstrip(string.ascii_letters + string.digits + "_-")
-    if before[len(typed) :].startswith("-"):
-        return  # the dash of a list item, with no space after it yet
+    if before[len(typed) :].startswith("-") or typed.endswith(":"):
+        return  # YAML wants a space after a list's dash and after a key
     word = document.span(position.line + 1, len(typed) + 1, len(before) - len(typed))
     for order, suggestion in enumerate(suggestions(lines, position.line, typed)):
         kind = types.CompletionItemKind.Value

@@ -12,44 +12,69 @@ from guard.core.source import BOM, Source, UnreadableError
 from guard.core.text import well_formed
 from guard.plans.find import MAX_SIZE
 
+_START = types.Position(0, 0)
 _TOKEN = re.compile(r""""[^"]*"|`[^`]*`|.[^\s,:)\]}]*|""")
 
 
 class Document:
     """guard counts from 1, in characters and without a byte-order mark. An editor counts from 0, in `codec`'s units."""
 
-    def __init__(self, uri: str, file: str, codec: PositionCodec) -> None:
-        self.uri = uri
+    def __init__(self, item: types.TextDocumentItem, file: str, codec: PositionCodec) -> None:
+        self.uri = item.uri
         self.file = file
-        self.version = 0
-        self.source = Source("")
+        self.version = item.version
+        self.source = Source(well_formed(item.text))
         self._codec = codec
+        self._editor_shows_bom = self.source.has_bom
         self._has_hidden_bom = False
         self._not_utf8: bytes | None = None
 
-    def update(self, text: str, version: int) -> None:
+    def apply(self, change: types.TextDocumentContentChangeEvent) -> None:
+        text = change.text
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            text = self._text[: self._offset(change.range.start)] + text + self._text[self._offset(change.range.end) :]
         self.source = Source(well_formed(text))
-        self.version = version
 
     def note_encoding(self) -> None:
-        """Editors hide a file's encoding and byte-order mark from a server, and write them again at each save."""
+        """Most editors hide a file's encoding and byte-order mark from a server, and write them again at each save."""
         saved = b""
         with suppress(OSError):
             saved = read_limited(self.file, MAX_SIZE) or b""
         try:
-            self._has_hidden_bom = Source.from_bytes(saved).has_bom and not self.source.has_bom
+            self._has_hidden_bom = Source.from_bytes(saved).has_bom and not self._editor_shows_bom
             self._not_utf8 = None
         except UnreadableError:
             self._not_utf8 = saved
+
+    @property
+    def _text(self) -> str:
+        """As the editor has it."""
+        if self.source.has_bom:
+            return BOM + self.source.text
+        return self.source.text
 
     @property
     def data(self) -> bytes:
         """What a check would read once the editor has saved."""
         if self._not_utf8:
             return self._not_utf8
-        if self.source.has_bom or self._has_hidden_bom:
+        if self._has_hidden_bom:
             return (BOM + self.source.text).encode()
-        return self.source.text.encode()
+        return self._text.encode()
+
+    @property
+    def _end(self) -> types.Position:
+        return self.position(*self.source.place(len(self.source.text)))
+
+    def _offset(self, position: types.Position) -> int:
+        """In `_text`."""
+        if position == _START:
+            return 0
+        if position >= self._end:
+            return len(self._text)
+        column = len(self.text_before(position)) + 1
+        mark_length = len(self._text) - len(self.source.text)
+        return mark_length + self.source.offset(position.line + 1, column)
 
     def position(self, line: int, column: int) -> types.Position:
         """Column 0 is the byte-order mark."""
@@ -92,5 +117,4 @@ class Document:
         """The edit that replaces everything."""
         if not self.source.has_bom:
             text = text.removeprefix(BOM)
-        end = self.position(*self.source.place(len(self.source.text)))
-        return types.TextEdit(types.Range(types.Position(0, 0), end), text)
+        return types.TextEdit(types.Range(_START, self._end), text)

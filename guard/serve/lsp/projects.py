@@ -9,8 +9,9 @@ from guard.core.errors import ConfigError, GuardError, reason
 from guard.core.files import relative_to
 from guard.core.findings import Finding
 from guard.core.paths import is_within
-from guard.core.rule import ERROR, Rule
+from guard.core.rule import ERROR, Problem, Rule
 from guard.engine import checking, scopes
+from guard.engine.judging import judge
 from guard.engine.options import Options
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
@@ -62,14 +63,8 @@ class Project:
         path = self._path(document)
         try:
             return self._check(path, data)
-        except ConfigError as error:
-            if error.path != path:
-                return [_failure(error)]
-            return [
-                Finding(_BAD_CONFIG, ERROR, path, error.line, error.column, error.message, error.hint, True, (), None)
-            ]
         except Exception as error:
-            return [_failure(error)]
+            return [_failure(error, path)]
 
     def _path(self, document: Document) -> str:
         return relative_to(self.root, document.file) or ""
@@ -92,6 +87,8 @@ class Project:
             raise GuardError(f"it now belongs to the repository {place.root}; close it and open it again")
         if place.repo:
             watch.add_alone(os.path.join(place.repo.git_dir, "index"))
+        if self._options.loader.file:
+            watch.add_alone(os.path.abspath(self._options.loader.file))
         watch.add(".gitignore")
         return _Kept(scopes.on_disk(place).snapshot, watch, {})
 
@@ -108,8 +105,16 @@ class Project:
         return [finding for finding in report.findings if is_within(path, finding.path)]
 
 
-def _failure(error: Exception) -> Finding:
+def _failure(error: Exception, path: str) -> Finding:
+    if isinstance(error, ConfigError) and error.path == path:
+        return _finding(Problem(_BAD_CONFIG, error.message, error.hint, error.line, error.column, path=path))
     cause = reason(error)
     if not isinstance(error, GuardError | OSError):
         cause = f"this is a bug: {error!r}"
-    return Finding(_NOT_CHECKED, ERROR, "", None, None, f"guard could not check this file: {cause}", "", True, (), None)
+    return _finding(Problem(_NOT_CHECKED, f"guard could not check this file: {cause}", "", path=path))
+
+
+def _finding(problem: Problem) -> Finding:
+    """No config can have a say, since there may be none that works."""
+    [finding] = judge([problem], Config(), strict=False, read=lambda _: {})
+    return finding

@@ -16,7 +16,7 @@ _PAUSE = 0.4  # seconds between looks at the disk, and at the files that wait fo
 
 def serve(options: Options) -> int:
     """Returns the exit code, which the protocol wants to be 1 if the editor left without asking for a shutdown."""
-    # pygls would apply partial changes by Python's idea of a line, which is not the protocol's.
+    # pygls applies partial changes by Python's idea of a line, which is not the protocol's, so its text is not used.
     server = LanguageServer("guard", __version__, types.TextDocumentSyncKind.Full)
     session = Session(server, options)
     _follow_files(server, session)
@@ -53,12 +53,11 @@ def _follow_files(server: LanguageServer, session: Session) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
-        uri = params.text_document.uri
-        session.change(uri, server.workspace.get_text_document(uri).source, params.text_document.version)
+        session.change(params)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
-        session.save(params.text_document.uri)
+        session.refresh(params.text_document.uri)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
@@ -80,12 +79,14 @@ def _answer_requests(server: LanguageServer, session: Session) -> None:
             return []
         document = file.document
         near = answers.on_lines(file.findings, params.range.start.line, params.range.end.line)
+        fixable = [finding for finding in file.findings if finding.edits]
         kinds = tuple(params.context.only or [answers.QUICK_FIX])
         actions: list[types.CodeAction] = []
         if answers.QUICK_FIX.startswith(kinds):
             actions += answers.quick_fixes(document, near)
-        if answers.FIX_ALL.startswith(kinds) or (actions and not params.context.only):
-            actions += answers.fix_all(document, file.findings, lambda data: file.project.findings(document, data))
+        offers_all = bool(actions) and len(fixable) > 1 and not params.context.only
+        if offers_all or answers.FIX_ALL.startswith(kinds):
+            actions += answers.fix_all(document, fixable, lambda data: file.project.findings(document, data))
         return actions
 
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "["]))

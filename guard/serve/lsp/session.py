@@ -37,34 +37,32 @@ class Session:
 
     def open(self, item: types.TextDocumentItem) -> None:
         path = to_fs_path(item.uri)
-        if not path or not path.lower().endswith(_SUFFIXES) or "/.git/" in item.uri:
+        if not path or "\0" in path or not path.lower().endswith(_SUFFIXES) or "/.git/" in item.uri:
             return
-        document = Document(item.uri, os.path.realpath(path), self._server.workspace.position_codec)
-        document.update(item.text, item.version)
-        document.note_encoding()
+        document = Document(item, os.path.realpath(path), self._server.workspace.position_codec)
         self._leave(item.uri)
         project = self._project_for(document.file)
         project.documents.append(document)
-        project.forget()
         self.files[item.uri] = OpenFile(document, project)
-        self._mark_due(project)
-        self.check(self.files[item.uri])
+        self.refresh(item.uri)
 
-    def change(self, uri: str, text: str, version: int) -> None:
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
         """The project's other files may depend on this one. They, and a large file, wait for `catch_up`."""
-        file = self.files.get(uri)
+        file = self.files.get(params.text_document.uri)
         if not file:
             return
-        file.document.update(text, version)
+        for change in params.content_changes:
+            file.document.apply(change)
+        file.document.version = params.text_document.version
         self._mark_due(file.project)
-        if len(text) < _LARGE:
+        if len(file.document.source.text) < _LARGE:
             self.check(file)
 
-    def save(self, uri: str) -> None:
+    def refresh(self, uri: str) -> None:
+        """Checks the file on a new snapshot."""
         file = self.files.get(uri)
         if not file:
             return
-        file.document.note_encoding()
         file.project.forget()
         self._mark_due(file.project)
         self.check(file)
@@ -83,6 +81,7 @@ class Session:
 
     def check(self, file: OpenFile) -> None:
         document = file.document
+        document.note_encoding()
         if file.project.has_changed():
             self._mark_due(file.project)
         file.findings = file.project.findings(document, document.data)

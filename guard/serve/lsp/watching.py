@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from guard.core.paths import parents
 from guard.repo.listing import Entry
@@ -11,11 +11,14 @@ from guard.repo.snapshots.unsaved import Unsaved
 
 _CLOCK_LAG = 20_000_000  # nanoseconds by which a file's time may trail the clock
 _FEW = 50  # files in one answer that are worth a look at every keystroke
-_SWEEP = 200  # files
+_SWEEP = 200  # files of the crowd that are looked at in one pause
 
 
 class Watch:
-    """Looks after the paths that checks have asked about. Make it before the snapshot is taken."""
+    """Looks after the paths that checks have asked about. Make it before the snapshot is taken.
+
+    Most paths are looked at before every check. Those of a long answer are the crowd, which is swept bit by bit.
+    """
 
     def __init__(self, root: str) -> None:
         self._root = root
@@ -90,6 +93,13 @@ class Watched(Unsaved):
     def ending_below(self, folder: str, suffix: str) -> list[Entry]:
         found = super().ending_below(folder, suffix)
         self._watch.add(folder)
+        self._watch.add_all(found)
+        return found
+
+    def in_subfolders(self, folders: Collection[str], name: str) -> list[Entry]:
+        found = super().in_subfolders(folders, name)
+        for folder in folders:
+            self._watch.add(folder)
         self._watch.add_all(found)
         return found
 
