@@ -20,7 +20,7 @@ from guard.report.formats import show_as
 from guard.report.text import render_plain
 
 if TYPE_CHECKING:
-    from guard.plans.running.attempt import Workers
+    from guard.plans.running.means import Workers
 
 plan_argument = click.argument("file", type=click.Path())
 timeout_option = click.option(
@@ -130,8 +130,8 @@ def run(
 
 def _workers(adapter: str | None, agent: str | None, reviewer: str | None, timeout: float) -> "Workers":
     from guard.plans.agents.clients import require
-    from guard.plans.running.attempt import Workers
     from guard.plans.running.calls.commands import Adapter
+    from guard.plans.running.means import Workers
 
     if agent and adapter is None:
         require(agent)

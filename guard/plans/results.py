@@ -115,6 +115,12 @@ def _count_in(mapping: object, key: str) -> int | None:
     return None
 
 
+def usage_parts(usage: object) -> dict[str, int]:
+    """Those that are counts."""
+    parts = {part: _count_in(usage, part) for part in _USAGE_PARTS}
+    return {part: number for part, number in parts.items() if number is not None}
+
+
 def unmet_dependency(results: Iterable[Result]) -> str | None:
     """Why a task that depends on these cannot count, if it cannot."""
     for result in results:
@@ -141,8 +147,7 @@ def measure(task_id: str, bound: int, reply: object, check_split: bool = False) 
     if total is None or not isinstance(reply, Mapping):
         reason = "the reply has no totalTokens that is an integer from 0, written without a decimal point"
         return failure(task_id, bound, reason)
-    parts = {part: _count_in(reply.get("usage"), part) for part in _USAGE_PARTS}
-    detail = {part: number for part, number in parts.items() if number is not None}
+    detail = usage_parts(reply.get("usage"))
     result = Result(task_id, ACCEPTED, None, total, MEASURED, reply.get("result"), detail)
     if total > bound:
         return replace(result, status=FAILED, reason=_breach(total, bound), breached=True)

@@ -4,7 +4,6 @@ import os
 import posixpath
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from guard.core.errors import GuardError, reason
 from guard.core.text import some
@@ -12,32 +11,12 @@ from guard.plans.model import Task
 from guard.plans.results import FAILED, REJECTED, Result
 from guard.plans.running import gates, isolation
 from guard.plans.running.calls.commands import Adapter, Commands
-from guard.plans.running.calls.keepers import Keepers
 from guard.plans.running.evidence_files import digest, missing_evidence, stamp
 from guard.plans.running.folder import make_run_folder
-from guard.plans.running.ledger import Ledger
+from guard.plans.running.means import Means
 from guard.plans.running.record import OBSERVED, Entry, Record, Row, Underway, definition_of
-from guard.plans.running.request import Requests
-from guard.plans.running.site import Site
 from guard.plans.running.watch import Step, Visit, Watch
 from guard.repo.git import LOCATIONS
-
-
-class Workers(NamedTuple):
-    adapter: Adapter
-    reviewer: Adapter | None
-    timeout: float  # seconds for each call and each check
-
-
-class Means(NamedTuple):
-    """What the attempts of one run share."""
-
-    site: Site
-    shared: Watch
-    workers: Workers
-    keepers: Keepers
-    requests: Requests
-    ledger: Ledger
 
 
 class Attempt:
@@ -121,7 +100,7 @@ class Attempt:
 
     def _running_row(self) -> Row:
         underway = Underway(self._task.bound, self._stem, self._visit.first_tree, self._task.is_isolated)
-        return underway.to_row(self._result.id, self._record)
+        return underway.to_row(self._result.id, self._record) | {"head": self._site.first_head}
 
     async def _work(self) -> None:
         before = stamp(self._evidence)
@@ -213,19 +192,21 @@ class Attempt:
             self._reject(f"the work as it was before the review is in {self._unspoiled}")
         self._reject(self._folder.where_copies_are(self._visits[self._means.shared].strays))
         if self._result.is_accepted:
-            self._reject(missing_evidence(self._folder.root, self._task.scratch, self._site.plan))
+            self._reject(missing_evidence(self._watch.tracker.root, self._task.scratch, self._site.plan))
         if not self._result.is_accepted:
             return
         self._record.evidence = digest(self._folder.file(self._task.scratch))
         self._folder.copy_evidence(self._task)
         if self._task.is_isolated and self._record.patch:
             self._result = isolation.merge(self._site, Entry(self._result, self._record), self._note_landing)
+            if any(posixpath.basename(path) == ".gitignore" for path in self._record.edits):
+                self._means.shared.look(after_merge=True)
 
     def _leave_worktree(self) -> None:
         isolation.bring_back_scratch(self._site, self._task)
         self._means.shared.look()
         self._record.outside_patch = self._patch_of(self._means.shared, ".outside.patch")
-        nested = isolation.nested_repositories(self._watch.tracker, self._visit.first_tree, self._record.edits)
+        nested = isolation.nested_repositories(self._watch.tracker, self._record.edits)
         if nested:
             self._reject(f"it changed {some(nested)}, a repository of its own, which cannot be brought back")
             self._reject(isolation.set_aside(self._site, self._result.id, self._stem))

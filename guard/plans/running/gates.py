@@ -1,10 +1,10 @@
 """The gates of a task, where guard may have seen for itself what a reply only claims."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from guard.core.text import one_line, shorten, some
+from guard.core.text import one_line, printable, shorten, some
 from guard.plans.evidence import gate_failure
 from guard.plans.model import Task
 from guard.plans.results import ESTIMATED, MEASURED, Result, summary_of
@@ -17,6 +17,11 @@ _CULPRITS = {
     Step.REVIEW: "its reviewer edited {paths}, and may edit nothing",
     Step.AWAY: "{paths} changed in the shared tree while it ran",
 }
+
+
+def some_paths(paths: Iterable[str]) -> str:
+    """On one line, whatever a worker has named its files."""
+    return printable(some(sorted(paths), 10))
 
 
 def checks_of(task: Task) -> list[str]:
@@ -63,7 +68,7 @@ def stray_edits(visit: Visit) -> str | None:
     for path, step in visit.strays.items():
         by_step[step].append(path)
         company.update(visit.company.get(path, ()))
-    lines = [_CULPRITS[step].format(paths=some(paths, 10)) for step, paths in by_step.items()]
+    lines = [_CULPRITS[step].format(paths=some_paths(paths)) for step, paths in by_step.items()]
     if company:
         lines.append(f"that can also have been {some(sorted(company))}, running at the time")
     return "\n".join(lines) or None
@@ -72,6 +77,6 @@ def stray_edits(visit: Visit) -> str | None:
 def strays_left(record: Record) -> str:
     """Why a task is not called again. To the new call those edits would be none, and it would pass."""
     return (
-        f"an earlier attempt made a stray edit, which is still in the tree: {some(sorted(record.strays), 10)}\n"
+        f"an earlier attempt made a stray edit, which is still in the tree: {some_paths(record.strays)}\n"
         "undo it or, if it is wanted, commit it or add it to the task's `owns`"
     )

@@ -14,6 +14,7 @@ from guard.plans.running.record import Entry, Row, field_of
 from guard.plans.running.site import Site
 from guard.repo.listing import SUBMODULE
 from guard.repo.runs import merging
+from guard.repo.runs.submodules import has_uncommitted_work, staged
 from guard.repo.runs.tracker import Tracker
 
 
@@ -49,10 +50,10 @@ def bring_back_scratch(site: Site, task: Task) -> None:
         site.folder.write(path, Path(worktree, path).read_bytes())
 
 
-def nested_repositories(tracker: Tracker, first_tree: str, edits: list[str]) -> list[str]:
-    """Those among the edits. A patch has only the commit of such a folder, and none of its files."""
-    changes = tracker.store.changes(first_tree, tracker.tree)
-    return [change.path for change in changes if change.mode == SUBMODULE and change.path in edits]
+def nested_repositories(tracker: Tracker, edits: list[str]) -> list[str]:
+    """Those that hold work. A patch has only the commit of such a folder, and none of its files."""
+    folders = [entry.path for entry in staged(tracker.git) if entry.mode == SUBMODULE]
+    return [path for path in folders if path in edits or has_uncommitted_work(os.path.join(tracker.root, path))]
 
 
 def merge(site: Site, entry: Entry, before_landing: Callable[[Row], None]) -> Result:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from guard.core.text import quoted
 from guard.plans.model import Task
-from guard.plans.results import ACCEPTED, FAILED, REJECTED, SKIPPED, Result
+from guard.plans.results import ACCEPTED, FAILED, REJECTED, SKIPPED, Result, usage_parts
 
 OBSERVED = "observed"
 CLAIMED = "claimed"
@@ -76,6 +76,7 @@ class Entry(NamedTuple):
             usage=field_of(row, "usage", 0),
             basis=field_of(row, "usageBasis", "") or None,
             result=row.get("result"),
+            usage_detail=usage_parts(row.get("usageDetail")),
         )
         if result.status not in _STATUSES:
             raise ValueError(f"{quoted(result.status)} is no status of a task")

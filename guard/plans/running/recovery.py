@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from guard.core.errors import GuardError, RefusedError, reason
 from guard.core.files import unused_name, write_atomically
+from guard.core.paths import parents
+from guard.plans.model import Task
 from guard.plans.results import SKIPPED, Result, failure
+from guard.plans.running.evidence_files import stamp
 from guard.plans.running.isolation import bring_back_scratch, land, set_aside
 from guard.plans.running.ledger import INTERRUPTED, Ledger, Stored, journal_of
 from guard.plans.running.record import PENDING, RUNNING, Entry, Record, Row, Underway, field_of
@@ -47,6 +50,7 @@ def archive(site: Site) -> None:
 def _finish(site: Site, stored: Stored) -> None:
     if stored.head.get("state") != RUNNING:
         return
+    called = [site.plan.by_id[name] for name, row in stored.rows.items() if "log" in row and name in site.plan.by_id]
     for task_id, row in stored.rows.items():
         result, record = Entry.from_row(row)
         if result.status == PENDING:
@@ -54,7 +58,7 @@ def _finish(site: Site, stored: Stored) -> None:
         elif result.status == RUNNING and "landing" in row:
             stored.rows[task_id] = _finish_landing(site, row["landing"]).to_row()
         elif result.status == RUNNING:
-            stored.rows[task_id] = _salvage(site, task_id, Underway.from_row(row), record).to_row()
+            stored.rows[task_id] = _salvage(site, task_id, Underway.from_row(row), record, called).to_row()
     Ledger(site.folder, stored.head, stored.rows, stored.report()).save(INTERRUPTED)
 
 
@@ -68,7 +72,7 @@ def _finish_landing(site: Site, landing: Row) -> Entry:
     return Entry(result, entry.record)
 
 
-def _salvage(site: Site, task_id: str, underway: Underway, record: Record) -> Entry:
+def _salvage(site: Site, task_id: str, underway: Underway, record: Record, called: list[Task]) -> Entry:
     """Keeps as a patch what the task had done."""
     result = failure(task_id, underway.bound, _KILLED)
     if not underway.first_tree:  # release 0.1.0 did not look at edits
@@ -77,7 +81,8 @@ def _salvage(site: Site, task_id: str, underway: Underway, record: Record) -> En
         if underway.is_isolated:
             last_tree, record.edits = _salvage_worktree(site, task_id, underway.first_tree)
         else:
-            last_tree, record.edits = _edits_in_shared_tree(site, task_id, underway.first_tree)
+            last_tree, record.edits = _edits_in_shared_tree(site, task_id, underway.first_tree, called)
+            record.strays = site.shared.contents(_strays_of_the_call(site, record, called))
         record.patch = site.save_patch(underway.stem + ".patch", underway.first_tree, last_tree, record.edits)
         record.is_applied = bool(record.patch) and not underway.is_isolated
     except (GuardError, OSError) as error:
@@ -102,11 +107,31 @@ def _salvage_worktree(site: Site, task_id: str, first_tree: str) -> _Edits:
     return _Edits(tracker.tree, paths)
 
 
-def _edits_in_shared_tree(site: Site, task_id: str, first_tree: str) -> _Edits:
-    """Nobody has watched since the kill, so this is all that has changed and is not another task's to edit."""
-    task = site.plan.by_id.get(task_id)
+def _edits_in_shared_tree(site: Site, task_id: str, first_tree: str, called: list[Task]) -> _Edits:
+    """Nobody has watched since the kill, so this is all that has changed and is not another called task's to edit."""
     paths = []
     for change in site.store.changes(first_tree, site.shared.tree):
-        if not task or site.rights.allow(task, change.path) or not site.rights.allow_anyone(change.path):
+        entitled = _entitled(site, change.path, called)
+        if not entitled or task_id in entitled:
             paths.append(change.path)
     return _Edits(site.shared.tree, paths)
+
+
+def _strays_of_the_call(site: Site, record: Record, called: list[Task]) -> list[str]:
+    """The log's time is that of the call's end. What changed after it is the user's own work."""
+    log = stamp(site.folder.file(record.log or ""))
+    if not log:
+        return []
+    strays = [path for path in record.edits if not _entitled(site, path, called)]
+    return [path for path in strays if _last_change(site, path) <= log.modified]
+
+
+def _entitled(site: Site, path: str, tasks: list[Task]) -> list[str | None]:
+    return [task.id for task in tasks if site.rights.allow(task, path)]
+
+
+def _last_change(site: Site, path: str) -> int:
+    """For a path that is gone, that of the nearest folder."""
+    files = map(site.folder.file, (path, *parents(path)))
+    found = os.lstat(next(filter(os.path.lexists, files)))
+    return max(found.st_mtime_ns, found.st_ctime_ns)

@@ -9,11 +9,12 @@ from guard.core.text import some
 from guard.plans.model import Task
 from guard.plans.results import Result, RunReport
 from guard.plans.running import recovery
-from guard.plans.running.attempt import Attempt, Means, Workers
+from guard.plans.running.attempt import Attempt
 from guard.plans.running.calls.keepers import Keepers, most_at_once
 from guard.plans.running.evidence_files import stamp
 from guard.plans.running.folder import RunFolder
 from guard.plans.running.ledger import FINISHED, INTERRUPTED, Ledger, Stored
+from guard.plans.running.means import Means, Workers
 from guard.plans.running.notes import what_else_changed
 from guard.plans.running.outcome import Outcome
 from guard.plans.running.project import Project

@@ -24,6 +24,7 @@ class Site:
         self.worktrees = Worktrees(self.store, folder.worktrees, folder.tag)
         self.shared = Tracker(self.store, self.store.repo, project.root, "_shared", project.config.scratch_root)
         self.shared.start_from_users_index()
+        self.first_head = self.store.head()
         self.users_first_state = self.store.users_state()
 
     def save_patch(self, path: str, before: str, after: str, edits: list[str]) -> str | None:

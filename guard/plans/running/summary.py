@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from guard.core.text import count, one_line, shell_word, shorten, some
 from guard.plans.results import MEASURED, SKIPPED, summary_of
+from guard.plans.running.gates import some_paths
 from guard.plans.running.outcome import Outcome
 from guard.plans.running.project import Project
 from guard.plans.running.record import CLAIMED, NONE, Entry, Record
@@ -65,12 +66,11 @@ class _Tasks:
 
     def _details(self, entry: Entry) -> dict[str, str | None]:
         result, record = entry
-        scratch = self._project.plan.by_id[result.id].scratch
         details = {
             "why": result.reason,
             "summary": _summary(result.result),
-            "evidence": scratch if os.path.isfile(os.path.join(self._project.root, scratch)) else None,
-            "edits": some(record.edits, 10),
+            "evidence": self._evidence(result.id),
+            "edits": some_paths(record.edits),
             "proof": _proof(record),
         }
         if record.earlier_patches:
@@ -85,6 +85,12 @@ class _Tasks:
         if record.outside_patch:
             details["to undo"] = self._undo(record, record.outside_patch)
         return details
+
+    def _evidence(self, task_id: str) -> str | None:
+        scratch = self._project.plan.by_id[task_id].scratch
+        if os.path.isfile(os.path.join(self._project.root, scratch)):
+            return scratch
+        return None
 
     def _undo(self, record: Record, patch: str) -> str | None:
         """An edit that is blamed on two tasks is in both patches, and can be undone only once."""

@@ -107,11 +107,15 @@ class Watch:
     def leave(self, visit: Visit) -> None:
         self._visits.remove(visit)
 
-    def look(self) -> None:
+    def look(self, after_merge: bool = False) -> None:
+        """The files that a merged `.gitignore` uncovers are nobody's edit."""
         self._looked_at = float("-inf")  # in case this look fails
         changes = self.tracker.look()
         for change in changes:
-            self._assign(change)
+            if after_merge and change.path in self.tracker.uncovered:
+                self.unclaimed.add(change.path)
+            else:
+                self._assign(change)
         for visit in self._visits:
             visit.uncovered |= self.tracker.uncovered
         seen = {change.path for change in changes}

@@ -2,11 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
 
 from guard.core.errors import GuardError
 from guard.core.paths import parents
-from guard.core.text import decode, one_line, some
+from guard.core.text import decode, some
 from guard.repo.changes import Change
 from guard.repo.git import Repo
 from guard.repo.runs.tracker import Tracker, discard_index, set_entries, write_tree
@@ -30,7 +32,8 @@ def merged(tracker: Tracker, patch: bytes) -> str:
     conflicts = decode(trial.run("diff-files", "-z", "--name-only", "--diff-filter=U")).split("\0")[:-1]
     if conflicts:
         raise ConflictError(_changed_meanwhile(conflicts))
-    raise ConflictError(one_line(answer.err))
+    _, _, last_error = answer.err.rpartition("error: ")
+    raise ConflictError(last_error.partition("\n")[0])
 
 
 def is_undone(tracker: Tracker, patch: bytes) -> bool:
@@ -74,15 +77,22 @@ def _write_the_rest(tracker: Tracker, before: str, after: str) -> None:
 def _spare_ignored(root: str, changes: list[Change]) -> None:
     """Git overwrites an ignored file without a word, and has no copy of it."""
     deleted = {change.path.casefold() for change in changes if change.is_deletion}
-    cleared = deleted.union(*map(parents, deleted))
-    for change in changes:
-        if change.before:
-            continue
-        for path in filter(None, (change.path, *parents(change.path))):
-            place = os.path.join(root, path)
-            is_on_the_way = path != change.path and os.path.isdir(place) and not os.path.islink(place)
-            if os.path.lexists(place) and not is_on_the_way and path.casefold() not in cleared:
-                raise ConflictError(f"{path}, which git ignores, is in the way")
+    added = [change.path for change in changes if not change.before]
+    for path in added:
+        for other in _in_the_way(root, path):
+            if other.casefold() not in deleted:
+                raise ConflictError(f"{other}, which git ignores, is in the way")
+
+
+def _in_the_way(root: str, path: str) -> Iterator[str]:
+    """The files that have to go before there can be a new one at `path`."""
+    top = Path(root, path)
+    places = [Path(root, folder) for folder in reversed([path, *parents(path)]) if folder]
+    for place in chain(places, top.rglob("*")):
+        if place.is_symlink() or place.is_file():
+            yield place.relative_to(root).as_posix()
+            if place in places:  # nothing lies below it
+                return
 
 
 def _trial(tracker: Tracker, root: str) -> Repo:

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from guard.core.errors import GuardError
 from guard.core.paths import join
 from guard.core.text import decode
 from guard.repo.changes import Change
@@ -21,11 +23,12 @@ class Submodules:
     def open(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """The files of each submodule among the entries, at any depth. Their ids are stand-ins."""
         for entry in entries:
-            folder = os.path.join(self._root, entry.path)
-            if entry.mode != SUBMODULE or not os.path.exists(os.path.join(folder, ".git")):
+            if entry.mode != SUBMODULE:
                 continue
-            repo = Repo.find(folder, foreign=True)
-            if not repo or not os.path.samefile(repo.root, folder):
+            repo = None
+            with suppress(GuardError):  # a broken one stays a bare commit, as it does for `git add`
+                repo = _repository_at(os.path.join(self._root, entry.path))
+            if not repo:
                 continue
             inner = [
                 Entry(each.mode, self._store.repo.empty_blob, join(entry.path, each.path)) for each in staged(repo)
@@ -50,6 +53,23 @@ class Submodules:
 
     def _commit(self, path: str) -> Entry:
         return Entry(SUBMODULE, self._repos[path].commit("HEAD") or "", path)
+
+
+def has_uncommitted_work(folder: str) -> bool:
+    """For the folder of a submodule, which is empty unless it is checked out."""
+    repo = _repository_at(folder)
+    if repo:
+        return bool(repo.run("status", "--porcelain", "-unormal"))
+    return os.path.isdir(folder) and bool(os.listdir(folder))
+
+
+def _repository_at(folder: str) -> Repo | None:
+    """Not one that the folder merely lies in."""
+    if os.path.exists(os.path.join(folder, ".git")):
+        repo = Repo.find(folder, foreign=True)
+        if repo and os.path.samefile(repo.root, folder):
+            return repo
+    return None
 
 
 def staged(git: Repo) -> Iterator[Entry]:

@@ -45,6 +45,18 @@ def test_undoing_an_edit_to_gitignore_spares_the_files_that_it_uncovered(runs, r
     assert (repo.read("key.ignored"), repo.read("cache.ignored/data")) == ("secret\n", "costly\n")
 
 
+def test_what_a_merged_gitignore_uncovers_is_not_blamed_on_the_next_task(runs, repo):
+    repo.put({"key.ignored": "secret\n"})
+    runs.plan(runs.task("first", ": > .gitignore", owns=[".gitignore"], isolated=True), runs.task("next", owns=[]))
+    report = runs.run()
+    assert report["statuses"] == ["accepted", "accepted"] and "key.ignored" in report["notes"][0]
+
+
+def test_a_files_name_cannot_add_a_line_to_the_report(runs, repo):
+    runs.plan(runs.task("glaze", ": > 'one\ntwo'", owns=[]))
+    assert repo.guard(*runs.command, code=1).out.count(r"one\ntwo") == 2
+
+
 def test_an_edit_in_a_submodule_is_seen_and_can_be_undone(runs, repo, submodule):
     submodule.put({"src/b.txt": "mine\n"})
     runs.plan(runs.task("glaze", "echo two > vendor/src/a.txt; cd vendor; touch new x.ignored", owns=["src/"]))
@@ -61,6 +73,12 @@ def test_a_commit_in_a_submodule_is_an_edit(runs, submodule):
 def test_an_isolated_task_has_the_submodule_and_its_edits_there_come_back(runs, submodule):
     assert runs.one("echo two >> vendor/src/a.txt", owns=["vendor/"], isolated=True)["status"] == "accepted"
     assert submodule.read("src/a.txt") == "one\ntwo\n"
+
+
+def test_isolated_work_in_a_submodule_that_is_not_checked_out_is_kept(runs, repo, submodule):
+    repo.git("submodule", "deinit", "-f", "vendor")
+    result = runs.one("echo work > vendor/new", isolated=True)
+    assert result["status"] == "rejected" and repo.read(result["reason"].split()[-1] + "/vendor/new") == "work\n"
 
 
 @either_tree

@@ -28,6 +28,12 @@ def test_every_kind_of_edit_is_brought_back(runs, repo):
     assert (repo.root / "src/a.txt").stat().st_mode & 0o100 and not (repo.root / "left-by-check").exists()
 
 
+def test_an_empty_folder_is_not_in_the_way(runs, repo):
+    (repo.root / "empty").mkdir()
+    assert runs.one("echo new > empty", isolated=True)["status"] == "accepted"
+    assert repo.read("empty") == "new\n"
+
+
 def test_rejected_work_stays_out_and_can_be_applied(runs, repo):
     runs.plan(runs.task("glaze", "echo two > src/a.txt", isolated=True, checks=["false"]))
     report = repo.guard(*runs.command, code=1).out
@@ -50,6 +56,10 @@ CONFLICTS = {
     "both change a line": ('echo theirs > src/a.txt; echo mine > "$ROOT/src/a.txt"', "src/a.txt"),
     "both add a file": ('echo theirs > src/new; echo mine > "$ROOT/src/new"', "src/new"),
     "a changed file is deleted": ('rm src/a.txt; echo mine > "$ROOT/src/a.txt"', "src/a.txt"),
+    "a folder with an ignored file becomes a file": (
+        'rm -r src; echo theirs > src; echo mine > "$ROOT/src/x.ignored"',
+        "src/x.ignored",
+    ),
     "an ignored file is in the way": (
         ': > .gitignore; echo theirs > x.ignored; echo mine > "$ROOT/x.ignored"',
         "x.ignored",

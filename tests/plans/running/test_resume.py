@@ -157,6 +157,22 @@ def test_the_work_of_a_killed_call_is_saved_and_its_bound_charged(runs, repo, is
     assert len(repo.git("worktree", "list").splitlines()) == 1
 
 
+def test_a_stray_edit_of_a_killed_call_counts_and_the_users_later_edit_does_not(runs, repo):
+    do = f'{ONCE_MENDED} && exit; echo two > docs/c.txt; echo go > "$OUT/working"; sleep 600'
+    runs.plan(runs.task("cut", do, owns=["src/"]), runs.task("later", owns=["docs/"]))
+    with runs.start() as process:
+        runs.wait_for("working")
+        process.kill()
+    log = repo.root / runs.folder / "cut.log"
+    runs.wait_until(lambda: log.stat().st_mtime_ns >= (runs.out / "working").stat().st_mtime_ns)
+    runs.signal("mended")
+    repo.put({"mine": "after the kill\n"})
+    os.utime(repo.root / "mine", (0, log.stat().st_mtime + 60))
+    assert list(runs.run("--resume")["cut"]["strays"]) == ["docs/c.txt"]
+    repo.git("checkout", "docs")
+    assert runs.run("--resume")["statuses"] == ["accepted", "accepted"]
+
+
 def test_a_merge_that_was_killed_halfway_is_finished(runs, repo):
     """Git runs the filter as it writes each file, so the kill comes between two of them."""
     stall = 'if [ "$PWD" = "$ROOT" ] && mkdir "$OUT/once"; then echo go > "$OUT/landing"; sleep 600; fi; cat'

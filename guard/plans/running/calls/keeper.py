@@ -60,6 +60,8 @@ class Keeper:
             except (OSError, ValueError) as error:
                 return Ending.unstarted(reason(error))
             problem = self._see_through(process, job.timeout, reply, log)
+            with suppress(OSError):
+                os.utime(job.log)  # if guard was killed, this tells the job's edits from later ones
             reply.seek(0)
             # On Windows, what a job has left ends only with its keeper.
             is_last = sys.platform == "win32" or problem == _SURVIVOR
