@@ -14,6 +14,7 @@ from guard.plugins.paths import PARTS
 from guard.plugins.tree import Tree
 from guard.plugins.values import Value
 from guard.repo.snapshots.snapshot import Snapshot
+from guard.skills.find import ROOT_SKILL_PARTS, SKILL_FILE
 
 _ROOT_PARTS = (MANIFEST, ".mcp.json", ".lsp.json", "skills", "agents", "commands", "hooks", "bin", "output-styles")
 
@@ -120,6 +121,8 @@ def _shipped(state: _State) -> list[str | None]:
     if plugin.folder:
         return [plugin.folder]
     paths = list(_ROOT_PARTS)
+    if tree.file(SKILL_FILE):
+        paths += ROOT_SKILL_PARTS
     if plugin.entry.get("skills"):
         paths.remove("skills")  # several entries share the folder, and each takes what it lists
     paths += [path for key in PARTS for path in plugin.listed(key) if path]

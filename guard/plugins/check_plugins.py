@@ -9,7 +9,7 @@ from guard.core.rule import Problem, located
 from guard.core.text import quoted
 from guard.plugins import model, rules
 from guard.plugins.changes import compared
-from guard.plugins.find import around, paths_at_stake, wants_new_versions
+from guard.plugins.find import around, homes, paths_at_stake, wants_new_versions
 from guard.plugins.layout import check_layout, skill_files
 from guard.plugins.manifests import check_plugin, json_paths
 from guard.plugins.marketplaces import check_marketplace
@@ -123,10 +123,10 @@ class _Survey:
 
     def _check_layouts(self) -> Iterator[Problem]:
         """All of a plugin's skills are looked at only if its list of them may have changed."""
-        by_folder: dict[str, list[Plugin]] = defaultdict(list)
+        by_folder: dict[str, list[Plugin]] = {folder: [] for folder in homes(self.tree.snapshot, self.paths)}
         for plugin in self.plugins:
             if plugin.is_for_claude_code:
-                by_folder[plugin.folder].append(plugin)
+                by_folder.setdefault(plugin.folder, []).append(plugin)
         in_scope: dict[str, list[str]] = defaultdict(list)
         for path in filter(is_skill_file, self.paths):
             for folder in by_folder.keys() & parents(path):

@@ -21,8 +21,8 @@ def skill_files(tree: Tree, folder: str) -> list[str]:
 
 
 def check_layout(tree: Tree, folder: str, plugins: Sequence[Plugin], files: Sequence[str]) -> Iterator[Problem]:
-    """`plugins` are all that share the folder, and `files` the SKILL.md files to look at."""
-    is_list_known = not any(plugin.manifest and plugin.manifest.fault for plugin in plugins)
+    """`plugins` are all that share the folder, which may be none, and `files` the SKILL.md files to look at."""
+    is_list_known = bool(plugins) and not any(plugin.manifest and plugin.manifest.fault for plugin in plugins)
     default = join(folder, "skills")
     misplaced = join(folder, _MISPLACED)
     listed = [path for plugin in plugins for path in plugin.listed("skills")]

@@ -145,6 +145,7 @@ VERSIONS = {
     "a hook's script": (hook(f"sh {ROOT}/a.sh") | plugin(version="1") | {"a.sh": ""}, {"a.sh": "true"}, 1),
     "one of two entries in a folder": (TWO_ENTRIES | {KILN: skill_md()}, EDIT, 1),
     "a skill behind a link": (OFFERED | {"all/p/more": Symlink("../../skills"), KILN: skill_md()}, EDIT, 1),
+    "a skill at the root": (plugin(version="1", skills=".") | {"SKILL.md": skill_md()}, {"scripts/a.py": ""}, 1),
     "a new version": (plugin(version="1"), plugin(version="2") | EDIT, 0),
     "no version": (plugin(), EDIT, 0),
     "a new plugin": ({"README.md": ""}, plugin(version="1"), 0),

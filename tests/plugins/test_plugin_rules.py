@@ -23,6 +23,7 @@ from plugins.samples import (
 from support import KILN, Symlink, skill_md
 
 DEEP = {"skills/wheel/trim/SKILL.md": skill_md("trim")}
+MISPLACED = {".claude-plugin/skills/a/SKILL.md": skill_md("a")}
 EXAMPLES = "Feeds the fire.\n<example>\nuser: more wood\n</example>"
 
 SOUND = {
@@ -123,7 +124,7 @@ FAULTY = {
     },
     "warning plugin-dead-path": {"ignored": plugin(skills="./dist") | {".gitignore": "dist/\n"}},
     "warning plugin-skill-unlisted": {"manifest": plugin() | DEEP, "entry": marketplace(entry()) | DEEP},
-    "error plugin-skill-misplaced": {"inside": plugin() | {".claude-plugin/skills/a/SKILL.md": skill_md("a")}},
+    "error plugin-skill-misplaced": {"beside a manifest": plugin() | MISPLACED, "without one": MISPLACED},
     "error plugin-hook-script": {
         "missing": hook(f"python3 {ROOT}/a.py"),
         "not executable": hook(f"{ROOT}/a.sh") | {"a.sh": ""},
