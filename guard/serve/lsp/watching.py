@@ -90,12 +90,6 @@ class Watched(Unsaved):
         self._watch.add_all(found)
         return found
 
-    def ending_below(self, folder: str, suffix: str) -> list[Entry]:
-        found = super().ending_below(folder, suffix)
-        self._watch.add(folder)
-        self._watch.add_all(found)
-        return found
-
     def in_subfolders(self, folders: Collection[str], name: str) -> list[Entry]:
         found = super().in_subfolders(folders, name)
         for folder in folders:
