@@ -11,6 +11,7 @@ from support import PLAN, Symlink, job, plan_yaml
 
 EVIDENCE = job()["scratch"]
 DONE = {"summary": "Mixed it.", "verifyPassed": True, "stoppedShort": False}
+CODEX_SETTINGS = "../home/.codex/config.toml"
 both = pytest.mark.parametrize("name", NAMES)
 
 
@@ -100,15 +101,24 @@ def test_a_model_that_ends_in_prose_has_stopped_short(box, model, name):
     assert reply["result"]["stoppedShort"] and reply["totalTokens"] == model.billed
 
 
+def switch_helpers_on(box):
+    """In the user's own settings: Claude Code's subagents and a hook that calls a model; Codex's, and its memories."""
+    hooks = {"UserPromptSubmit": [{"hooks": [{"type": "prompt", "prompt": "Help me."}]}]}
+    claude = {"permissions": {"allow": ["Agent"]}, "hooks": hooks}
+    codex = "agents.enabled = true\nfeatures.multi_agent = true\nfeatures.memories = true\n" + box.read(CODEX_SETTINGS)
+    box.put({"../home/.claude/settings.json": json.dumps(claude), CODEX_SETTINGS: codex})
+
+
 @both
-def test_no_subagent_spends_unseen(box, model, name):
+def test_no_subagent_or_helper_spends_unseen(box, model, name):
+    switch_helpers_on(box)
     start = {
         "claude": Call("Agent", {"description": "Help", "prompt": "Help me.", "subagent_type": "general-purpose"}),
         "codex": Call("spawn_agent", {"message": "Help me."}, namespace="multi_agent_v1"),
     }
     model.script(start[name], shell(name, "sleep 0.5"), done(name))
-    model.script(Answer("Helped."), when="Help me.")
-    assert ask(box, name, request())["totalTokens"] == model.billed == 3000
+    model.script(Answer('{"ok": true}'), when="Help me.")
+    assert ask(box, name, request())["totalTokens"] == model.billed >= 3000
 
 
 @both
@@ -228,16 +238,21 @@ class TestCodex:
         model.script(done(name, reviewPassed=True))
         assert "reviewPassed" not in ask(box, name, request(highStakes=True))["result"]
 
+    def test_it_is_stopped_at_its_bound_although_it_prints_nothing(self, box, model, name):
+        box.put({CODEX_SETTINGS: "model_auto_compact_token_limit = 500\n" + box.read(CODEX_SETTINGS)})
+        model.script(Call("no_such_tool", {}))  # after each compaction the script starts again
+        reply = ask(box, name, request(upperBound=5000), code=3)
+        assert "was stopped at" in reply["error"] and 5000 < reply["totalTokens"] <= model.billed
+
     def test_wider_rights_in_the_users_config_do_not_apply(self, box, model, name):
-        settings = "../home/.codex/config.toml"
-        wide = 'sandbox_mode = "danger-full-access"\n' + box.read(settings)
-        box.put({settings: wide})
+        wide = 'sandbox_mode = "danger-full-access"\n' + box.read(CODEX_SETTINGS)
+        box.put({CODEX_SETTINGS: wide})
         model.script(write(name, "new.txt", "x"), write(name, ".git/new", "x"), done(name))
         ask(box, name, request(owns=[]))
         assert made(box, ["new.txt", ".git/new"]) == []
         ask(box, name, request(owns=["new.txt"]))
         assert made(box, ["new.txt", ".git/new"]) == ["new.txt"]
-        assert box.read(settings) == wide
+        assert box.read(CODEX_SETTINGS) == wide
 
     def test_it_can_write_its_skills_folder_only_if_it_owns_that(self, box, model, name):
         model.script(shell(name, "mkdir -p .agents/skills/new"), done(name))

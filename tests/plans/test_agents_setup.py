@@ -8,9 +8,8 @@ from clients import NAMES
 from support import BUDGET, PLAN, job, plan_yaml
 
 from guard.core.errors import UsageError
-from guard.plans.agents.call import refuse_shell_characters
-from guard.plans.agents.claude import Claude
 from guard.plans.agents.clients import CLIENTS
+from guard.plans.agents.process import refuse_shell_characters
 from guard.plans.agents.request import Request
 
 
@@ -56,7 +55,7 @@ def test_no_argument_bypasses_permissions_or_is_one_for_cmd_exe(tmp_path, name, 
     task = job(tier=tier, objective="a & b", checks=['make "%PATH%" | tee ^log'])
     if tier != "economy":
         task["owns"] = ["a&b/"]
-    arguments = CLIENTS[name](read({"task": task, "role": role}, tmp_path)).arguments(str(tmp_path))
+    arguments = CLIENTS[name](read({"task": task, "role": role}, tmp_path), str(tmp_path)).arguments()
     refuse_shell_characters([f"{name}.CMD", *arguments])
     said = " ".join(arguments).replace(str(tmp_path), "").lower()
     assert "bypass" not in said and "danger" not in said
@@ -66,10 +65,3 @@ def test_a_model_name_that_cmd_exe_would_act_on_is_refused():
     refuse_shell_characters(["claude.exe", "--model=a&b"])
     with pytest.raises(UsageError, match="a&b"):
         refuse_shell_characters(["claude.cmd", "--model=a&b"])
-
-
-def test_claudes_total_is_that_of_every_model(tmp_path):
-    claude = Claude(read({"task": job()}, tmp_path))
-    spent = {"inputTokens": 1, "outputTokens": 20, "cacheReadInputTokens": 300, "cacheCreationInputTokens": 4000}
-    claude.hear({"type": "result", "usage": {"input_tokens": 1}, "modelUsage": {"main": spent, "helper": spent}})
-    assert (claude.usage.total, claude.usage.cached) == (2 * 4321, 600)

@@ -1,103 +1,74 @@
 """Having a client answer one request, and making an adapter's reply of that."""
 
 import os
-import re
-import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from typing import Any
 
 from guard.core.errors import UsageError
-from guard.core.text import one_line, quoted, well_formed
-from guard.plans.agents.client import Client, json_object
+from guard.core.text import one_line, quoted
+from guard.plans.agents.client import CallError, Client, events_in, json_object
 from guard.plans.agents.clients import CLIENTS, require
 from guard.plans.agents.handoff import handoff
+from guard.plans.agents.process import Process
 from guard.plans.agents.request import Models, Request
-
-_GRACE = 1  # seconds between asking a client to stop and killing it, which is less than `plan run` gives us
 
 
 def answer(name: str, request: Request, models: Models) -> dict[str, Any]:
     """The reply of a call that failed has an `error` in place of a `result`."""
     program = require(name)
-    client = CLIENTS[name](request)
     os.makedirs(os.path.join(request.root, os.path.dirname(request.task.scratch)), 0o700, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="guard-") as folder:
-        command = [program, *client.arguments(folder), *_model_option(request, models.get(name, {}))]
-        refuse_shell_characters(command)
-        error = _follow(command, client)
-    reply: dict[str, Any] = {"totalTokens": client.usage.total, "usage": client.usage._asdict()}
-    if error:
-        return reply | {"error": error}
-    return reply | {"result": _result(client)}
+        client = CLIENTS[name](request, folder)
+        command = [program, *client.arguments(), *_model_option(client, models.get(name, {}))]
+        process = Process(command, request.root, handoff(request))
+        outcome: dict[str, Any]
+        try:
+            _follow(process, client)
+            outcome = {"result": _result(client)}
+        except CallError as error:
+            outcome = {"error": one_line(f"{name} {error}")}
+        finally:
+            process.stop()
+    return {"totalTokens": client.usage.total, "usage": client.usage._asdict()} | outcome
 
 
-def _model_option(request: Request, by_tier: Mapping[str, str]) -> list[str]:
+def _model_option(client: Client, by_tier: Mapping[str, str]) -> list[str]:
     """A review is work of judgment, whatever the tier of what it reviews."""
-    tier = str(request.task.tier)
-    if request.is_review:
+    tier = str(client.request.task.tier)
+    if client.request.is_review:
         tier = "judgment"
-    if by_tier.get(tier):
-        return [f"--model={by_tier[tier]}"]
-    return []
+    model = by_tier.get(tier)
+    if not model:
+        return []
+    if model.startswith("-"):
+        raise UsageError(f"{client.name} would take the model {quoted(model)} for an option")
+    return [client.model_option, model]
 
 
-def refuse_shell_characters(command: list[str]) -> None:
-    """Windows runs a `.cmd` file through cmd.exe, for which no quoting is safe."""
-    if not command[0].lower().endswith((".cmd", ".bat")):
-        return
-    for word in command[1:]:
-        if re.search(r"[&|<>^%!\r\n]", word):
-            raise UsageError(f"cmd.exe would act on {quoted(word)}, so it cannot be passed to {command[0]}")
-
-
-def _follow(command: list[str], client: Client) -> str:
-    """Runs the client until it ends or passes its bound. Returns why the call failed, if it did."""
-    request = client.request
-    with _started(command, request) as process:
-        assert process.stdout
-        for line in process.stdout:
-            client.hear(json_object(line))
-            if client.usage.total > request.max_tokens and not client.has_ended:
-                return f"{client.name} was stopped at {client.usage.total:,} tokens, above its {request.max_tokens:,}"
-        code = process.wait()
-    if client.error:
-        return f"{client.name} failed: {one_line(client.error)}"
-    if code or not client.has_ended:
-        return f"{client.name} exited with {code} and no result"
-    return ""
-
-
-@contextmanager
-def _started(command: list[str], request: Request) -> Iterator["subprocess.Popen[bytes]"]:
-    """The handoff is a file on its standard input, so no size of it can block."""
-    with tempfile.TemporaryFile() as prompt:
-        prompt.write(well_formed(handoff(request)).encode())
-        prompt.seek(0)
-        with subprocess.Popen(command, cwd=request.root, stdin=prompt, stdout=subprocess.PIPE) as process:
-            try:
-                yield process
-            finally:
-                _stop(process)
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if process.poll() is not None:
-        return
-    if sys.platform == "win32":  # ending a `.cmd` file would leave the client itself running
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
-    process.terminate()
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(_GRACE)
-    process.kill()
+def _follow(process: Process, client: Client) -> None:
+    """Listens until the client has exited. Raises CallError if it fails, or as soon as it passes its bound."""
+    bound = client.request.max_tokens
+    output = bytearray()
+    for line in process.lines():
+        output += line
+        client.hear(json_object(line))
+        if client.usage.total > bound and not client.has_ended:
+            raise CallError(f"was stopped at {client.usage.total:,} tokens, above its {bound:,}")
+    code = process.wait()
+    if not client.has_ended:
+        for event in events_in(bytes(output)):
+            client.hear(event)
+    if not client.has_ended:
+        raise CallError(f"exited with {code} and no result")
+    if code:
+        raise CallError(f"exited with {code}")
 
 
 def _result(client: Client) -> dict[str, Any]:
     """Each gate is set by name, so that a worker's own `reviewPassed` is never passed on."""
     request = client.request
-    told = client.answer or {"summary": "The model ended without its structured reply."}
+    told = client.answer() or {"summary": "The model ended without its structured reply."}
     summary = one_line(str(told.get("summary", "")))
     if request.is_review:
         return {"reviewPassed": told.get("reviewPassed") is True, "summary": summary}

@@ -6,16 +6,17 @@ import os
 import posixpath
 from contextlib import suppress
 
-from guard.plans.agents.client import Client, Event, Usage, json_object, part
+from guard.plans.agents.client import CallError, Client, Event, Usage, json_object, part, tokens
 from guard.plans.agents.handoff import answer_schema
 from guard.plans.agents.request import Request
 
 _SETTINGS = (
     "approval_policy=never",  # so that nothing, such as an automatic reviewer, lets a command out of the sandbox
     "web_search=disabled",
-    # The usage that Codex reports leaves out its subagents.
+    # The usage that Codex reports leaves out its subagents, and the calls in which it writes its memories.
     "agents.enabled=false",
     "features.multi_agent_v2=false",
+    "features.memories=false",
 )
 _PROTECTED = (".agents", ".codex")  # its sandbox keeps these read-only, unless they are named
 
@@ -23,21 +24,21 @@ _PROTECTED = (".agents", ".codex")  # its sandbox keeps these read-only, unless 
 class Codex(Client):
     name = "codex"
     package = "@openai/codex"
+    model_option = "-m"
 
-    def __init__(self, request: Request) -> None:
-        super().__init__(request)
+    def __init__(self, request: Request, folder: str) -> None:
+        super().__init__(request, folder)
+        self._answer_file = os.path.join(folder, "answer.json")
+        self._last_message = ""
         self._log: _SessionLog | None = None
 
-    def arguments(self, folder: str) -> list[str]:
-        schema = os.path.join(folder, "schema.json")
+    def arguments(self) -> list[str]:
+        schema = os.path.join(self.folder, "schema.json")
         with open(schema, "w") as file:
             json.dump(answer_schema(self.request), file)
         return [
-            "exec",
-            "--json",
-            "--skip-git-repo-check",
-            "--output-schema",
-            schema,
+            *("exec", "--json", "--skip-git-repo-check"),
+            *("--output-schema", schema, "-o", self._answer_file),
             *_set(*_SETTINGS),
             *self._sandbox(),
         ]
@@ -46,12 +47,10 @@ class Codex(Client):
         """A task that edits gets the whole tree, since builds and tests write outside what it owns."""
         request = self.request
         if request.is_review:
-            return ["--sandbox", "read-only"]
+            return ["-s", "read-only"]
         if request.task.is_read_only:
-            writable = f"{{':workspace_roots'={{'{posixpath.dirname(request.task.scratch)}'='write'}}}}"
-            profile = f"permissions.guard-evidence={{extends=':read-only',filesystem={writable}}}"
-            return _set("default_permissions=guard-evidence", profile)
-        arguments = ["--sandbox", "workspace-write"]
+            return _read_only_but_for(posixpath.dirname(request.task.scratch))
+        arguments = ["-s", "workspace-write"]
         tops = {posixpath.normpath(entry).partition("/")[0] for entry in request.texts("owns")}
         for folder in _PROTECTED:
             if folder in tops:
@@ -60,19 +59,33 @@ class Codex(Client):
         return arguments
 
     def hear(self, event: Event) -> None:
+        if self._log:
+            self.spent(self._log.usage())
         kind = event.get("type")
+        item = part(event, "item")
         if kind == "thread.started":
             self._log = _SessionLog(str(event.get("thread_id")))
-        elif kind == "item.completed" and part(event, "item").get("type") == "agent_message":
-            self.answer = json_object(event["item"].get("text", ""))
+        elif item.get("type") == "agent_message":
+            self._last_message = str(item.get("text"))
+        elif item.get("type") == "collab_tool_call":
+            raise CallError("started a subagent although they were switched off, and would not report its tokens")
+        elif kind == "turn.started":
+            self.has_ended = False
         elif kind == "turn.failed":
-            self.has_ended = True
-            self.error = _message(part(event, "error"))
+            raise CallError(f"failed: {_message(part(event, 'error'))}")
         elif kind == "turn.completed":
             self.has_ended = True
-            self.usage = _usage(part(event, "usage"))
-        if self._log:
-            self.usage = max(self.usage, self._log.usage(), key=lambda usage: usage.total)
+            self.spent(_usage(part(event, "usage")))
+            if not self.usage.total:
+                raise CallError("ended its turn without `usage`, so guard cannot tell what it spent")
+
+    def answer(self) -> Event:
+        """The stream comes first, since the file lies where a worker can write."""
+        if self._last_message:
+            return json_object(self._last_message)
+        with suppress(OSError), open(self._answer_file, "rb") as file:
+            return json_object(file.read())
+        return {}
 
 
 class _SessionLog:
@@ -104,16 +117,27 @@ class _SessionLog:
         return []
 
 
+def _read_only_but_for(folder: str) -> list[str]:
+    """Permission profiles are in beta. A Codex that does not know them goes by `sandbox_mode`, and writes nothing."""
+    writable = f"{{':workspace_roots'={{'{folder}'='write'}}}}"
+    profile = f"permissions.guard-evidence={{extends=':read-only',filesystem={writable}}}"
+    return _set("sandbox_mode=read-only", "default_permissions=guard-evidence", profile)
+
+
 def _set(*settings: str) -> list[str]:
     return [word for setting in settings for word in ("--config", setting)]
 
 
 def _usage(told: Event) -> Usage:
-    names = ("input_tokens", "output_tokens", "cached_input_tokens", "reasoning_output_tokens")
-    return Usage(*(told.get(name) or 0 for name in names))
+    return Usage(
+        input=tokens(told, "input_tokens"),
+        output=tokens(told, "output_tokens"),
+        cached=tokens(told, "cached_input_tokens"),
+        reasoning=tokens(told, "reasoning_output_tokens"),
+    )
 
 
 def _message(error: Event) -> str:
     """An error of the API comes as the text of its whole response."""
-    text = error.get("message") or "the turn failed"
+    text = str(error.get("message") or "the turn failed")
     return str(part(json_object(text), "error").get("message", text))
