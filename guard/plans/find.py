@@ -1,11 +1,16 @@
 """Whether a scope may hold a plan, told without a parser."""
 
 from guard.config.context import Context
-from guard.config.plan_files import YAML_SUFFIXES, may_be_plan
+from guard.config.plan_files import YAML_SUFFIXES, is_declared, may_be_plan
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 
 MAX_SIZE = 16 << 20
+CACHE = "plans"  # for each file that was read, its claims to scratch files, or None if it is no plan
+
+
+def cache_key(entry: Entry, declared: bool) -> str:
+    return f"{entry.oid} {declared}"
 
 
 def yaml_entries(scope: Scope) -> set[Entry]:
@@ -29,5 +34,14 @@ def concerns(context: Context) -> bool:
         return True
     files = [entry for entry in entries if entry.is_file and not context.config.hides(entry.path)]
     if scope.is_whole:
-        return bool(files)
+        return not _are_known_as_other_yaml(files, context)
     return any(may_be_plan(file.path, data, context.config) for file, data in scope.snapshot.read(files, MAX_SIZE))
+
+
+def _are_known_as_other_yaml(files: list[Entry], context: Context) -> bool:
+    """This spares a repository without plans the import of the parser and the rules."""
+    from guard.repo.cache import Cache  # SQLite would slow down every commit
+
+    keys = {cache_key(file, is_declared(file.path, context.config)) for file in files}
+    cached = Cache(context.scope.snapshot.repo, CACHE).values(keys)
+    return all(key in cached and cached[key] is None for key in keys)

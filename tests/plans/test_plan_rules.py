@@ -230,3 +230,12 @@ def test_show(repo):
     assert diagram.count("-->") == 1 and "<b>" not in diagram
     repo.put({PLAN: plan_yaml(job(tier="opus"))})
     repo.guard("plan", "show", PLAN, code=1)
+
+
+def test_a_file_that_was_other_yaml_is_checked_once_it_is_a_plan(repo):
+    repo.save({"a.yaml": "tasks: 1\n", "b.yaml": "b: 1\n"})
+    assert repo.rules() == repo.rules() == []
+    repo.put({"b.yaml": plan_yaml(job(tier="cheap"))})
+    assert repo.rules() == ["plan-tier"]
+    repo.save({"b.yaml": "b: 1\n", ".guard.yaml": "plans: {include: [a.yaml]}\n"})
+    assert repo.rules() == repo.rules() == ["plan-shape"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from guard.config.model import Config
 from guard.config.plan_files import YAML_SUFFIXES, is_declared, may_be_plan
-from guard.plans.find import MAX_SIZE, yaml_entries
+from guard.plans.find import CACHE, MAX_SIZE, cache_key, yaml_entries
 from guard.plans.model import Claim, Neighbour, Plan
 from guard.plans.reading.layout import SnapshotLayout
 from guard.plans.reading.reader import dangling_plan, read_plan
@@ -49,7 +49,7 @@ class _File(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{self.entry.oid} {self.is_declared}"
+        return cache_key(self.entry, self.is_declared)
 
 
 class _Candidates:
@@ -58,7 +58,7 @@ class _Candidates:
     def __init__(self, scope: Scope, config: Config, skip: frozenset[str]) -> None:
         self._snapshot = scope.snapshot
         self._config = config
-        self._cache = Cache(scope.snapshot.repo, "plans")
+        self._cache = Cache(scope.snapshot.repo, CACHE)
         self.dangling: list[str] = []
         self.files = self._follow(scope, skip)
         cached = self._cache.values(file.key for file in self.files if file.entry.oid)
