@@ -1,6 +1,6 @@
 """The order that `dependsOn` puts on tasks, which are numbered as they stand in the plan."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 
 class Graph:
@@ -39,8 +39,8 @@ class Graph:
                 self.cycles.append(cycle[first:] + cycle[:first])
                 reported = len(path)
 
-    def with_ancestors(self) -> Iterator[tuple[int, int]]:
-        """Each task in order, with those that it needs directly or not, as a set of bits.
+    def with_inherited(self, bits_of: Callable[[int], int]) -> Iterator[tuple[int, int]]:
+        """Each task in order, with the union of `bits_of` all that it needs, directly or not.
 
         A set is handed on and then dropped, since those of a whole chain would take quadratic memory.
         """
@@ -52,7 +52,7 @@ class Graph:
         for task in self.order:
             ancestors = inherited.pop(task, 0)
             yield task, ancestors
-            line = ancestors | 1 << task
+            line = ancestors | bits_of(task)
             for dependent in dependents[task]:
                 if dependent in inherited:
                     inherited[dependent] |= line

@@ -49,7 +49,7 @@ def test_clashes_agree_with_trying_every_path(meanings):
     for one, pattern in zip(meanings, patterns, strict=True):
         for task, other in enumerate(meanings):
             has_common_path = not meanings[one].isdisjoint(meanings[other])
-            assert bool(owners.clash(pattern, 1 << task)) == has_common_path, (one, other)
+            assert bool(owners.first_overlap(pattern, owners.stakes_of(task))) == has_common_path, (one, other)
 
 
 def test_covering_agrees_with_the_reference(meanings):
@@ -167,11 +167,13 @@ def test_a_chain_after_many_small_owners_compares_few_pairs(comparisons):
     assert len(comparisons) < 3000
 
 
-def test_entries_that_only_a_comparison_tells_apart_meet_a_limit(monkeypatch):
-    monkeypatch.setattr("guard.plans.rules.ownership._MAX_WASTED", 10_000)
-    files = job("a", owns=[f"src/file{number}.py" for number in range(50)])
-    middles = job("b", owns=[f"src/*m{number}x*" for number in range(50)])
-    assert raised(files, middles) == ["plan-limit"]
+def test_entries_that_only_a_comparison_tells_apart_are_compared_once(comparisons):
+    files = job("files", owns=[f"src/file{number}.py" for number in range(20)])
+    middles = [f"src/*m{number}x*" for number in range(20)]
+    chain = [job(f"c{number}", owns=middles, dependsOn=[f"c{number - 1}"]) for number in range(1, 30)]
+    assert raised(files, job("c0"), *chain) == []
+    assert len(comparisons) == 20 * 20
+    assert raised(files, job("late", owns=[*middles, "src/*e19*"])) == ["plan-ownership"]
 
 
 def test_a_chain_of_ten_thousand():
@@ -184,7 +186,7 @@ def test_ancestors_take_memory_in_line_with_a_chain():
         chain = [[task - 1] for task in range(1, length)]
         graph = Graph([[], *chain, list(range(length))])
         tracemalloc.start()
-        *_, last = (ancestors.bit_count() for _, ancestors in graph.with_ancestors())
+        *_, last = (ancestors.bit_count() for _, ancestors in graph.with_inherited(lambda task: 1 << task))
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         assert last == length

@@ -29,11 +29,6 @@ def shape_of_path(path: str) -> Shape:
     return shape_of_glob("", below=path.split("/"))
 
 
-def size(shape: Shape) -> int:
-    """About as many as it has characters."""
-    return sum(len(piece) + 1 for run in shape for segment in run for piece in segment)
-
-
 def overlap(first: Shape, second: Shape) -> bool:
     return _meet(first, second, _share_a_name)
 

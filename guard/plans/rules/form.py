@@ -8,8 +8,6 @@ LIMIT = Rule(
     """A plan is past one of guard's limits.
 
     The limits are 16 MiB, 100 levels of nesting, and a million YAML nodes once aliases are expanded.
-    Entries of `owns` that differ only between two wildcards are compared in pairs, and the limit for that is reached
-    with several hundred against several hundred.
     """,
 )
 

@@ -6,10 +6,7 @@ from guard.core.nodes import Node
 from guard.core.rule import ERROR, Problem, rule
 from guard.core.text import quoted
 from guard.plans.model import Plan, Task
-from guard.plans.ownership.owners import Clash, Owners
-from guard.plans.rules import form
-
-_MAX_WASTED = 100_000_000  # a few seconds' work
+from guard.plans.ownership.owners import Owners
 
 
 @rule("plan-ownership", ERROR)
@@ -30,34 +27,18 @@ def ownership(plan: Plan) -> Iterator[Problem]:
     """
     tasks = [task for task in plan.tasks if not task.is_isolated]
     owners = Owners((task.index, entry.pattern) for task in tasks for entry in task.owns)
-    written = _entries_by_shape(tasks)
-    for task, rivals in _with_rivals(plan):
-        for entry in task.owns:
-            clash = owners.clash(entry.pattern, rivals)
-            if clash:
-                yield _clash(plan, task, entry.node, plan.tasks[clash.task], written[clash])
-            if owners.wasted > _MAX_WASTED:
-                yield _past_the_limit(plan, task.own(entry.node))
-                return
-
-
-def _with_rivals(plan: Plan) -> Iterator[tuple[Task, int]]:
-    """Each owner in the shared tree, with the earlier ones that it does not wait for, as a set of bits."""
+    written = {(task.index, entry.pattern): entry.node for task in tasks for entry in task.owns}
     earlier = 0
-    for index, ancestors in plan.graph.with_ancestors():
+    for index, awaited in plan.graph.with_inherited(owners.stakes_of):
         task = plan.tasks[index]
-        if task.owns and not task.is_isolated:
-            yield task, earlier & ~ancestors
-            earlier |= 1 << index
-
-
-def _entries_by_shape(tasks: list[Task]) -> dict[Clash, Node]:
-    nodes: dict[Clash, Node] = {}
-    for task in tasks:
+        if task.is_isolated:
+            continue
+        rivals = earlier & ~awaited
         for entry in task.owns:
-            for shape in entry.pattern.shapes:
-                nodes.setdefault(Clash(task.index, shape), entry.node)
-    return nodes
+            stake = owners.first_overlap(entry.pattern, rivals)
+            if stake:
+                yield _clash(plan, task, entry.node, plan.tasks[stake.task], written[stake.task, stake.pattern])
+        earlier |= owners.stakes_of(index)
 
 
 def _clash(plan: Plan, task: Task, entry: Node, other: Task, theirs: Node) -> Problem:
@@ -67,11 +48,6 @@ def _clash(plan: Plan, task: Task, entry: Node, other: Task, theirs: Node) -> Pr
     )
     hint = "Split the paths, make one task depend on the other, or mark one `isolated: true`."
     return plan.problem(ownership, task.own(entry), message, hint)
-
-
-def _past_the_limit(plan: Plan, entry: Node) -> Problem:
-    message = f"telling the entries of `owns` apart passes the limit of {_MAX_WASTED:,} comparisons of characters"
-    return plan.problem(form.LIMIT, entry, message, "Start or end each pattern with a name of its own.")
 
 
 RULES = (ownership,)
