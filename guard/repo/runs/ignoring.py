@@ -1,6 +1,7 @@
 """What git ignores, where a worker can change that."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from guard.core.text import decode
@@ -12,12 +13,13 @@ def frozen_rules(repo: Repo, folder: str) -> list[str]:
 
     An edit to those rules shows in no patch, so it must not hide a file.
     """
-    default = os.path.join(repo.env.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore")
+    home = repo.env.get("HOME") or os.path.expanduser("~")
+    default = Path(repo.env.get("XDG_CONFIG_HOME") or Path(home, ".config"), "git", "ignore")
     users = decode(repo.run("config", "-z", "--path", f"--default={default}", "core.excludesFile")).rstrip("\0")
     sources = [Path(repo.root, users), Path(repo.common_dir, "info", "exclude")]  # the later one wins
     options = ["--exclude-per-directory=.gitignore"]
     for number, source in enumerate(sources):
-        if os.path.isfile(source):
+        with suppress(OSError):  # git, too, goes on without one that it cannot read
             copy = Path(folder, f"{number}.ignore")
             copy.write_bytes(source.read_bytes())
             options.append(f"--exclude-from={copy}")

@@ -30,6 +30,12 @@ def test_the_users_own_ignore_rules_hold_in_gits_order(runs, repo):
     assert runs.one("touch local unseen.mine seen.mine")["edits"] == ["seen.mine"]
 
 
+def test_a_run_needs_no_home_folder(runs, repo):
+    for name in ("HOME", "XDG_CONFIG_HOME"):
+        repo.env.pop(name, None)
+    assert runs.one()["status"] == "accepted"
+
+
 @either_tree
 def test_an_ignored_file_that_is_added_by_force_is_an_edit(runs, repo, isolated):
     result = runs.one("echo new > src/x.ignored; git add -f src/x.ignored", owns=["src/"], isolated=isolated)
