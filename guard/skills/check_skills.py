@@ -52,8 +52,8 @@ class _SkillCheck:
         self.skills = context.shared(skills_of)
         self.examiner = context.shared(examiner_of)
         self.targets = Targets(self.scope)
-        self.links = Links(self.snapshot, self.targets)
-        self.named_files = NamedFiles(self.skills, self.targets)
+        self.links = Links(self.targets, self.examiner.reading)
+        self.named_files = NamedFiles(self.skills, self.targets, self.examiner.reading)
         self.entries = self.skills.edited(self.scope)
         self.edited = self.examiner.skills(self.entries)
         self.touched: list[Skill] = []  # only in their other files
@@ -82,10 +82,10 @@ class _SkillCheck:
                 yield place.check_link(entry, self.snapshot)
         for skill in self.edited:
             yield from _revived(skill.facts.raised, skill.file)
-            yield from place.check_name(skill, self.snapshot.in_context(skill.folder))
+            yield from place.check_name(skill, self.snapshot)
         pages = [Page.of(skill) for skill in self.edited if skill.facts.linked]
-        yield from self.links.dead(pages, only_if_taken=False)
-        yield from self.named_files.missing(self.edited, only_if_taken=False)
+        yield from self.links.dead(pages)
+        yield from self.named_files.missing(self.edited)
         if self._wants_strict_rules():
             yield from self.links.leaving(pages)
             for file, raised in self.examiner.strictly(skill.file for skill in self.edited).items():
@@ -98,13 +98,13 @@ class _SkillCheck:
 
     def _check_other_files(self) -> Iterator[Problem]:
         skills = self.edited + self.touched
-        yield from scripts.check_scripts(self.scope, skills)
-        yield from codex.check_settings(self.scope, skills)
+        yield from scripts.check_scripts(self.scope, skills, self.targets, self.examiner.reading)
+        yield from codex.check_settings(self.scope, skills, self.targets, self.examiner.reading)
         folders = self._with_owners(self._files_to_read(), {skill.folder for skill in skills})
         for file, data in self.snapshot.read(folders, MAX_SIZE):
             yield from located(text.hidden_in(data or b""), file.path)
         pages = [page for page in self.links.pages(folders) if not is_sample(page)]
-        yield from self.links.dead(pages, only_if_taken=False)
+        yield from self.links.dead(pages)
 
     def _files_to_read(self) -> list[Entry]:
         """A skill can hold a thousand files, so naming a folder is not enough."""
@@ -131,12 +131,12 @@ class _SkillCheck:
             return
         entries = {folder: entry for folder, entry in self.skills.all.items() if folder not in self.entries}
         others = self.examiner.skills(entries)
-        yield from self.named_files.missing(others, only_if_taken=True)
+        yield from self.named_files.taken(others)
         folders = self._with_owners(self.snapshot.ending(".md"), self.skills.all)
         for catalog in map(self.snapshot.get, self.config.catalogs):
             if catalog and catalog.is_file:
                 folders.setdefault(catalog, folder_of(catalog.path))
-        yield from self.links.dead([*map(Page.of, others), *self.links.pages(folders)], only_if_taken=True)
+        yield from self.links.taken([*map(Page.of, others), *self.links.pages(folders)])
 
     def _with_policies(self, problems: list[Problem]) -> list[Problem]:
         """With their breaches, and without complaints about keys that a schema names."""

@@ -69,8 +69,11 @@ def weighed(problem: Problem, chosen: Sequence[str], folder: str) -> Problem:
 
 def _severity(harm: Harm, chosen: Sequence[str], folder: str) -> str | None:
     """None leaves it to the rule."""
-    if any(client in harm for client in chosen):
+    outcomes = {harm[client] for client in chosen if client in harm}
+    if outcomes - {_JUNK, _CUT}:
         return ERROR
+    if outcomes:
+        return None
     if chosen:
         return WARNING
     if COPILOT in harm and "/.github/skills/" in f"/{folder}/":

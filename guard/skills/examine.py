@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from guard.core.rule import Problem
+from guard.core.text import one_line
 from guard.skills.facts import Facts, Raised, Summary
 from guard.skills.reading.body import Body
 from guard.skills.reading.frontmatter import SkillFile
 from guard.skills.reading.links import likely_targets
+from guard.skills.reading.mentions import mentions
+from guard.skills.reading.runs import runs
 from guard.skills.rules import fields, keys, text
 
 
@@ -16,19 +19,21 @@ def examine(data: bytes | None) -> Facts:
     problems = [*file.problems, *_problems(body, strict_only=False)]
     name_line, name_column = file.place("name")
     description_line, _ = file.place("description")
+    summary = _summary(file)
+    named = mentions(body)
     return Facts(
         name=file.name,
         name_line=name_line,
         name_column=name_column,
-        summary=file.text("description"),
+        summary=summary.description,
         description_line=description_line,
-        listed=fields.listed_length(file),
+        listed=summary.listed,
         description=file.description_digest,
         tools=file.granted_tools,
-        named=list(body.mentions.by_path),
+        named=list(named),
         linked=likely_targets(body.source.text, body.start),
         powers=body.powers,
-        runs=body.mentions.runs(),
+        runs=runs(body, named),
         raised=[Raised.of(problem) for problem in problems],
     )
 
@@ -48,5 +53,8 @@ def _problems(body: Body, strict_only: bool) -> Iterator[Problem]:
 
 
 def summarise(data: bytes | None) -> Summary:
-    file = SkillFile(data)
-    return Summary(file.name or "", file.text("description"), fields.listed_length(file))
+    return _summary(SkillFile(data))
+
+
+def _summary(file: SkillFile) -> Summary:
+    return Summary(file.name or "", one_line(file.text("description")), fields.listed_length(file))

@@ -1,49 +1,48 @@
 """The facts of a snapshot's skills. The reader is imported at the first miss, so a repeated check does without it."""
 
-import json
 from collections.abc import Iterable
 
 from guard.config.context import Context
-from guard.repo.cache import Cache
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills.facts import Facts, Raised, Skill, Summary, as_raised
-from guard.skills.memo import Memo, read_each
+from guard.skills.memo import Memo, Reading
+
+_FACTS = "skill"  # the name of their cache
+# What a commit or an edit brings is new, so the reader is loaded anyway. It then reads this many files in the time
+# that opening the cache and storing in it would take.
+_FEW = 10
 
 
 class Examiner:
-    def __init__(self, snapshot: Snapshot, remember: bool = True) -> None:
-        self._snapshot = snapshot
-        self._cache = Cache(snapshot.repo, "skill", remember)
-        self._memo = Memo(snapshot, self._cache, _examine, Facts.from_plain, _label)
-        self._remembers = remember and snapshot.repo is not None
+    def __init__(self, snapshot: Snapshot, remember: bool = True, few: int = 0) -> None:
+        self.reading = Reading(snapshot, remember and snapshot.repo is not None, few)
+        self._memo = Memo(self.reading, _FACTS, _examine, Facts.from_plain, _label)
 
     def facts(self, files: Iterable[Entry]) -> dict[Entry, Facts]:
         return self._memo.of(files)
 
     def skills(self, entries: dict[str, Entry]) -> list[Skill]:
         """Those of these folders whose SKILL.md is a file, or leads to one."""
-        files = {folder: self._snapshot.follow(entry) for folder, entry in entries.items()}
+        files = {folder: self.reading.snapshot.follow(entry) for folder, entry in entries.items()}
         known = self.facts(filter(None, files.values()))
         return [Skill(folder, file, known[file]) for folder, file in files.items() if file]
 
     def strictly(self, files: Iterable[Entry]) -> dict[Entry, list[Raised]]:
         """The problems that `--strict` adds to those in the facts."""
-        cache = Cache(self._snapshot.repo, "strict", self._remembers)
-        return Memo(self._snapshot, cache, _examine_strictly, as_raised).of(files)
+        return Memo(self.reading, "strict", _examine_strictly, as_raised).of(files)
 
     def summaries(self, files: list[Entry]) -> dict[Entry, Summary]:
         """Much less work than the files' facts."""
         known = self._memo.known
         found = {file: known[file].as_summary for file in files if file in known}
-        if len(found) == len(files):
-            return found
-        labels = self._cache.labels(file.oid for file in files if file not in found)
-        found |= {file: Summary(*json.loads(labels[file.oid])) for file in files if file.oid in labels}
-        missing = [file for file in files if file not in found]
-        if self._remembers:  # then it pays to read each file whole, once
+        unknown = [file for file in files if file not in known]
+        labels = self.reading.cache(_FACTS, unknown).labels(file.oid for file in unknown)
+        found |= {file: _from_label(labels[file.oid]) for file in unknown if file.oid in labels}
+        missing = [file for file in unknown if file.oid not in labels]
+        if self.reading.remembers and len(missing) > self.reading.few:  # then it pays to read each file whole, once
             return found | {file: facts.as_summary for file, facts in self.facts(missing).items()}
-        return found | read_each(self._snapshot, _summarise, missing)
+        return found | self.reading.each(_summarise, missing)
 
 
 def _examine(data: bytes | None) -> Facts:
@@ -65,8 +64,17 @@ def _summarise(data: bytes | None) -> Summary:
 
 
 def _label(facts: Facts) -> str:
-    return json.dumps(facts.as_summary)
+    """Only the name can hold a line end."""
+    return f"{facts.listed}\n{facts.summary}\n{facts.name or ''}"
+
+
+def _from_label(label: str) -> Summary:
+    listed, description, name = label.split("\n", 2)
+    return Summary(name, description, int(listed))
 
 
 def examiner_of(context: Context) -> Examiner:
+    scope = context.scope
+    if scope.unedited or (scope.changes is not None and not scope.history):
+        return Examiner(context.snapshot, few=_FEW)
     return Examiner(context.snapshot)

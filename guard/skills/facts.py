@@ -10,6 +10,8 @@ from guard.skills.clients import Harm
 from guard.skills.reading.links import Link, as_links
 from guard.skills.reading.powers import Declared
 
+_NO_POWERS = Declared()
+
 
 class Raised(NamedTuple):
     """A problem that names its rule by id."""
@@ -37,11 +39,21 @@ def as_raised(plain: Sequence[Sequence[Any]]) -> list[Raised]:
     return [Raised._make([*start, [Edit(*edit) for edit in edits], harm]) for *start, edits, harm in plain]
 
 
+class Use(NamedTuple):
+    """A place where a skill's text names a file."""
+
+    path: str
+    line: int
+    column: int
+    passage: str  # the text around it; "" if that does not count on the file, as with an example or an output
+    is_asked_for: bool  # the text says to read or run it, and does not merely list it
+
+
 class Summary(NamedTuple):
     """What a client lists for a skill, and so all that other skills are compared with."""
 
     name: str
-    description: str
+    description: str  # on one line
     listed: int  # the characters that it takes up in Claude Code's list of skills
 
 
@@ -49,7 +61,7 @@ class Facts(NamedTuple):
     name: str | None  # "" if the frontmatter has none, None if it could not be read
     name_line: int
     name_column: int
-    summary: str  # the description's text
+    summary: str  # the description, on one line
     description_line: int
     listed: int
     description: str  # a digest
@@ -64,6 +76,8 @@ class Facts(NamedTuple):
     def from_plain(cls, fields: Sequence[Any]) -> "Facts":
         """Back from JSON, which has made lists of the records."""
         *plain, powers, runs, raised = fields
+        if not (any(powers) or runs or raised):  # as with most skills
+            return cls._make([*plain, _NO_POWERS, (), ()])
         return cls._make([*plain, Declared.from_plain(powers), as_links(runs), as_raised(raised)])
 
     @property

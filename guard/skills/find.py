@@ -17,7 +17,8 @@ LOCK_FILE = "guard.lock"
 # The rest of a repository is not part of a skill at its root.
 ROOT_SKILL_PARTS = (SKILL_FILE, "assets", "references", "scripts")
 _CLIENT_FOLDERS = tuple(
-    f"/.{client}/skills" for client in ("agents", "claude", "codex", "copilot", "gemini", "github", "opencode")
+    f"/.{client}/skills"
+    for client in ("agents", "claude", "codex", "copilot", "cursor", "gemini", "github", "opencode")
 )
 
 

@@ -11,7 +11,7 @@ from guard.repo.scope import Scope
 from guard.skills.facts import Skill
 from guard.skills.find import MAX_SIZE, SKILL_FILE
 from guard.skills.reading.frontmatter import SkillFile
-from guard.skills.reading.links import markdown_events
+from guard.skills.reading.markdown import headings
 from guard.skills.reading.powers import grants, spelled
 from guard.skills.rules.policy import POLICY
 from guard.skills.targets import Targets
@@ -108,7 +108,7 @@ def _check_length(text: str, most: int) -> Iterator[Problem]:
 
 
 def _check_headings(body: str, wanted: Sequence[str]) -> Iterator[Problem]:
-    found = set(map(_comparable, _headings(body)))
+    found = set(map(_comparable, headings(body)))
     for heading in wanted:
         if _comparable(heading) not in found:
             message = f"the skill has no heading {quoted(heading)}, which a policy asks for"
@@ -117,16 +117,3 @@ def _check_headings(body: str, wanted: Sequence[str]) -> Iterator[Problem]:
 
 def _comparable(heading: str) -> str:
     return one_line(heading.replace("`", "")).lstrip("# ").rstrip(":").casefold()
-
-
-def _headings(body: str) -> Iterator[str]:
-    """Their text, without markup."""
-    pieces: list[str] = []
-    for event, _ in markdown_events(body):
-        match event:
-            case {"Start": {"Heading": _}}:
-                pieces = []
-            case {"Text": text} | {"Code": text}:
-                pieces.append(text)
-            case {"End": {"Heading": _}}:
-                yield "".join(pieces)

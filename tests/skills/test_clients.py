@@ -43,7 +43,6 @@ def test_copilot_takes_some_names_that_the_specification_does_not(repo):
         pytest.param({KILN: skill_md(body="é").encode("cp1252")}, "codex", "gemini", id="Latin-1"),
         pytest.param({KILN: skill_md(more="description: Again.\n")}, "codex", "gemini", id="description twice"),
         pytest.param({KILN: skill_md(more="a: b\na: c\n")}, "opencode", "codex", id="another key twice"),
-        pytest.param({KILN: skill_md(description="Fires --- slowly")}, "claude-code", "codex", id="dashes"),
         pytest.param({KILN: Symlink("../../real.md"), "real.md": skill_md()}, "codex", "gemini", id="linked file"),
         pytest.param({".claude/" + KILN: "---\ndescription: Fires.\n---\n"}, "opencode", "claude-code", id="no name"),
         pytest.param({".claude/skills/pots/kiln/SKILL.md": skill_md()}, "claude-code", "opencode", id="too deep"),
@@ -55,6 +54,13 @@ def test_the_chosen_clients_decide_the_severity(repo, files, harmed, spared):
     assert severities(repo) == ["warning"]
     repo.put({".guard.yaml": f"skills: {{clients: [{spared}, {harmed}]}}\n"})
     assert severities(repo) == ["error"]
+
+
+def test_a_client_that_only_garbles_the_skill_keeps_the_default(repo):
+    cut = skill_md("oven", "Bakes to #6")
+    repo.put({KILN: skill_md(description="Fires --- slowly"), "skills/oven/SKILL.md": cut})
+    repo.put({".guard.yaml": "skills: {clients: [claude-code]}\n"})
+    assert severities(repo) == ["warning", "error"]
 
 
 def test_a_level_in_the_config_outranks_the_clients(repo):

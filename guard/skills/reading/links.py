@@ -6,10 +6,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from guard.core.source import Source
+from guard.skills.reading.markdown import urls
 
 # What authors write for the skill's own folder, such as `{baseDir}` or `${CLAUDE_SKILL_DIR}`.
-OWN_FOLDER = (
-    r"(?i:\$?\{{1,2} *(?:base_?dir|(?:\w+_)?skill[_-]?(?:dir|root|path)) *\}{1,2}|\$(?:\w+_)?SKILL_(?:DIR|ROOT|PATH))"
+_OWN_FOLDER = (
+    r"(?i)(?:\./)?(?:\$?\{{1,2} *(?:base_?dir|(?:\w+_)?skill[_-]?(?:dir|root|path)) *\}{1,2}"
+    r"|\$(?:\w+_)?skill_(?:dir|root|path)|<skill[-_]?(?:dir|root|path)>)/"
 )
 
 _DESTINATION = r"\]([(:])\s*(?!https?:|#)([^\s)\]]+)"
@@ -35,24 +37,27 @@ def as_links(plain: Iterable[Iterable[Any]]) -> list[Link]:
     return list(map(Link._make, plain))
 
 
-def markdown_events(text: str) -> Iterable[tuple[Any, Any]]:
-    """What a CommonMark parser finds, each with its range of bytes."""
-    import pyromark  # most runs find no link that looks dead, and need no parser
-
-    options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
-    return pyromark.events_with_range(text, options=options)
+def without_own_folder(path: str) -> str:
+    if not path.removeprefix("./").startswith(("{", "$", "<")):
+        return path
+    own_folder = re.match(_OWN_FOLDER, path)
+    if own_folder:
+        return "./" + path[own_folder.end() :]
+    return path
 
 
 def likely_targets(text: str, body_start: int) -> list[str]:
     """Whatever looks like a link's target, found many times quicker than by parsing.
 
-    One that is written in an unusual way comes out wrong, and so looks dead. If none does, no link is dead.
+    The target of every real link is among them.
     """
-    urls = set()
+    written = set()
     for found in re.compile(_DESTINATION).finditer(text, body_start):
         if found[1] == "(" or _ends_a_label(text, found.start()):
-            urls.add(found[2])
-    return sorted(set(filter(None, map(_as_path, urls))))
+            written.add(found[2])
+    if any(sign in url for url in written for sign in "<(\\&"):  # only the parser reads those rightly
+        written = {url for url, _ in urls(text[body_start:])}
+    return sorted(set(filter(None, map(_as_path, written))))
 
 
 def _ends_a_label(text: str, bracket: int) -> bool:
@@ -64,26 +69,11 @@ def _ends_a_label(text: str, bracket: int) -> bool:
 def find_links(source: Source) -> Iterator[Link]:
     """Those in frontmatter do not count."""
     frontmatter = re.match(_FRONTMATTER, source.text)
-    offset = frontmatter.end() if frontmatter else 0
-    body = source.text[offset:]
-    raw = body.encode()
-    byte = 0
-    for url, start in _urls(body):
+    body_start = frontmatter.end() if frontmatter else 0
+    for url, offset in urls(source.text[body_start:]):
         target = _as_path(url)
         if target:
-            offset += len(raw[byte:start].decode())
-            byte = start
-            yield Link(target, *source.place(offset))
-
-
-def _urls(body: str) -> Iterator[tuple[str, int]]:
-    """Of links and images, each with the byte at which it starts."""
-    for event, span in markdown_events(body):
-        if "Start" not in event or type(event["Start"]) is not dict:
-            continue
-        link = event["Start"].get("Link") or event["Start"].get("Image")
-        if link and link["link_type"] != "Email":
-            yield link["dest_url"], span["start"]
+            yield Link(target, *source.place(body_start + offset))
 
 
 @lru_cache(maxsize=4096)
@@ -93,9 +83,7 @@ def _as_path(url: str) -> str | None:
     path = url.partition("#")[0].partition("?")[0]
     if not path or len(path) > _LONGEST:
         return None
-    path = path.replace("%7B", "{").replace("%7D", "}")
-    if "{" in path or "$" in path:
-        path = re.sub(rf"^(\./)?{OWN_FOLDER}/", "./", path)
+    path = without_own_folder(path.replace("%7B", "{").replace("%7D", "}"))
     if ":" in path:
         path = re.sub(_LINES, r"\1", path)
     has_scheme = ":" in path.partition("/")[0]

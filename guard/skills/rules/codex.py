@@ -7,10 +7,10 @@ from guard.core.nodes import BOOLEAN
 from guard.core.paths import join
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.source import Source, UnreadableError
-from guard.repo.cache import Cache
 from guard.repo.scope import Scope
 from guard.skills.facts import Skill
-from guard.skills.memo import Memo
+from guard.skills.memo import Memo, Reading
+from guard.skills.targets import Targets
 
 CODEX_SETTINGS = Rule(
     "skill-codex-settings",
@@ -37,14 +37,16 @@ class Settings(NamedTuple):
     column: int = 1
 
 
-def check_settings(scope: Scope, skills: list[Skill]) -> Iterator[Problem]:
-    snapshot = scope.snapshot
+def check_settings(scope: Scope, skills: list[Skill], targets: Targets, reading: Reading) -> Iterator[Problem]:
     files = {}
     for skill in skills:
-        file = snapshot.get(join(skill.folder, _FILE))
-        if file and file.is_file and (scope.touches(file.path) or skill.facts.powers.is_manual):
+        path = join(skill.folder, _FILE)
+        if skill.folder and path not in targets.near(skill.folder).by_path:
+            continue
+        file = targets.file(path)
+        if file and (scope.touches(path) or skill.facts.powers.is_manual):
             files[file] = skill
-    for file, settings in Memo(snapshot, Cache(snapshot.repo, "codex"), _read, Settings._make).of(files).items():
+    for file, settings in Memo(reading, "codex", _read, Settings._make).of(files).items():
         if settings.fault:
             message = f"{settings.fault}; Codex ignores all of this file"
             hint = "Make it valid YAML."

@@ -1,19 +1,17 @@
 """Rules about what a skill's Markdown links to."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from guard.core.paths import join
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.source import Source
 from guard.core.text import quoted
-from guard.repo.cache import Cache
 from guard.repo.listing import Entry
-from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills.facts import Skill
 from guard.skills.find import folder_of
-from guard.skills.memo import Memo
+from guard.skills.memo import Memo, Reading
 from guard.skills.reading.links import Link, as_links, find_links, is_no_file_name, likely_targets
 from guard.skills.targets import Targets
 
@@ -59,44 +57,50 @@ class Page(NamedTuple):
 class Links:
     """Few pages seem to have a link that is at fault, so only those are parsed."""
 
-    def __init__(self, snapshot: Snapshot, targets: Targets) -> None:
+    def __init__(self, targets: Targets, reading: Reading) -> None:
         self._targets = targets
-        self._likely: Memo[list[str]] = Memo(snapshot, Cache(snapshot.repo, "targets"), _likely_targets, list)
-        self._parsed = Memo(snapshot, Cache(snapshot.repo, "links"), _parsed_links, as_links)
+        self._likely: Memo[list[str]] = Memo(reading, "targets", _likely_targets, list)
+        self._parsed = Memo(reading, "links", _parsed_links, as_links)
 
     def pages(self, folders: dict[Entry, str]) -> list[Page]:
-        """The Markdown among these files, each of which comes with the folder of its skill."""
+        """The Markdown with links among these files, each of which comes with the folder of its skill."""
         linked = self._likely.of(file for file in folders if file.path.lower().endswith(".md"))
-        return [Page(file, folders[file], targets) for file, targets in linked.items()]
+        return [Page(file, folders[file], targets) for file, targets in linked.items() if targets]
 
-    def dead(self, pages: Iterable[Page], only_if_taken: bool) -> Iterator[Problem]:
-        suspects = [page for page in pages if any(self._is_dead(page, each, only_if_taken) for each in page.linked)]
+    def dead(self, pages: Iterable[Page]) -> Iterator[Problem]:
+        return self._report(pages, self._is_dead)
+
+    def taken(self, pages: Iterable[Page]) -> Iterator[Problem]:
+        """Only the links that the change kills."""
+        return self._report(pages, self._is_taken)
+
+    def _is_dead(self, page: Page, target: str) -> bool:
+        entry = self._targets.near(page.folder).by_path.get(join(page.folder, target))
+        if entry and entry.is_file:
+            return False
+        return not any(map(self._targets.exists, _meanings(page, target)))
+
+    def _is_taken(self, page: Page, target: str) -> bool:
+        if not self._targets.may_be_taken(_unescaped(target)) and not self._targets.may_be_taken(target):
+            return False
+        paths = _meanings(page, target)
+        return any(map(self._targets.was_taken, paths)) and not any(map(self._targets.exists, paths))
+
+    def _report(self, pages: Iterable[Page], is_at_fault: Callable[[Page, str], bool]) -> Iterator[Problem]:
+        suspects = [page for page in pages if any(is_at_fault(page, each) for each in page.linked)]
         parsed = self._parsed.of(page.file for page in suspects)
         for page in suspects:
-            links = parsed[page.file]
-            targets = {link.target for link in links}
-            dead = {each for each in targets if self._is_dead(page, each, only_if_taken) and not is_no_file_name(each)}
-            if dead:
-                yield from self._report(page, [link for link in links if link.target in dead])
+            for link in parsed[page.file]:
+                if is_at_fault(page, link.target) and not is_no_file_name(link.target):
+                    yield self._problem(page, link)
 
-    def _is_dead(self, page: Page, target: str, only_if_taken: bool) -> bool:
-        if not only_if_taken and target in self._targets.names_in(page.folder):
-            return False
-        starts = {page.folder, folder_of(page.file.path)}
-        paths = [join(start, name) for start in starts for name in {target, _unescaped(target)}]
-        if only_if_taken and not any(map(self._targets.was_taken, paths)):
-            return False
-        return not any(map(self._targets.exists, paths))
-
-    def _report(self, page: Page, links: list[Link]) -> Iterator[Problem]:
-        by_lower_case = {name.lower(): name for name in self._targets.names_in(page.folder)}
-        for link in links:
-            other_case = by_lower_case.get(link.target.lower().removeprefix("./"))
-            hint = "Add the file, or mend the link."
-            if other_case:
-                hint = f"Did you mean {quoted(other_case)}?"
-            message = f"the link to {quoted(link.target)} leads nowhere"
-            yield Problem(BROKEN_LINK, message, hint, link.line, link.column, path=page.file.path)
+    def _problem(self, page: Page, link: Link) -> Problem:
+        hint = "Add the file, or mend the link."
+        other_case = self._targets.in_other_case(page.folder, link.target.removeprefix("./"))
+        if other_case and other_case != link.target:
+            hint = f"Did you mean {quoted(other_case)}?"
+        message = f"the link to {quoted(link.target)} leads nowhere"
+        return Problem(BROKEN_LINK, message, hint, link.line, link.column, path=page.file.path)
 
     def leaving(self, pages: Iterable[Page]) -> Iterator[Problem]:
         suspects = (page.file for page in pages if any(".." in target for target in page.linked))
@@ -111,6 +115,12 @@ class Links:
 def is_sample(page: Page) -> bool:
     name = page.file.path.removeprefix(page.folder).lower()
     return any(word in name for word in _SAMPLES)
+
+
+def _meanings(page: Page, target: str) -> list[str]:
+    """The paths that a link may stand for."""
+    starts = {page.folder, folder_of(page.file.path)}
+    return [join(start, name) for start in starts for name in {target, _unescaped(target)}]
 
 
 def _unescaped(target: str) -> str:

@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 from guard.core.paths import join, parents
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.text import quoted
-from guard.repo.cache import Cache
-from guard.skills.facts import Skill
-from guard.skills.find import Skills, base_name, folder_of
-from guard.skills.memo import Memo
-from guard.skills.reading.mentions import Use
+from guard.skills.facts import Skill, Use
+from guard.skills.find import Skills, folder_of
+from guard.skills.memo import Memo, Reading
 from guard.skills.targets import Targets
 
 MISSING_FILE = Rule(
@@ -22,11 +20,12 @@ MISSING_FILE = Rule(
 
     Most paths in a skill belong to the user's project. So one is reported only where the skill plainly needs it:
     the skill has its top folder, or has it in another letter case, or has it on this disk but not in git, or a change
-    takes it away. Examples, files that the skill is told to write, and files of another skill are left alone.
+    takes it away. Examples, files that the skill is told to write, files of another skill, and a path that is only
+    listed among paths of the project are left alone.
     """,
 )
 
-
+_TOP_FOLDER = r"(?<![\w./}-])(?:\./)?([\w.-]+)/[\w./-]*\.[a-z]"
 _SKILL_NAME = r"\b\w+(?:-\w+)+|(?<=[`*])\w+(?=[`*])|\b\w+(?= skill|'s)"
 
 
@@ -43,28 +42,30 @@ _ABSENT = _Fault("is not in the skill", "Add the file, or mend the path.")
 
 
 class NamedFiles:
-    def __init__(self, skills: Skills, targets: Targets) -> None:
+    def __init__(self, skills: Skills, targets: Targets, reading: Reading) -> None:
         self._config = skills.config
         self._snapshot = skills.snapshot
         self._targets = targets
-        self._gone_names = set(map(base_name, targets.gone))
-        self._uses = Memo(self._snapshot, Cache(self._snapshot.repo, "uses"), _read_uses, _as_uses)
+        self._uses = Memo(reading, "uses", _read_uses, _as_uses)
 
-    def missing(self, skills: list[Skill], only_if_taken: bool) -> Iterator[Problem]:
+    def missing(self, skills: list[Skill]) -> Iterator[Problem]:
+        return self._report([(skill, self._lacking(skill) | self._taken(skill)) for skill in skills])
+
+    def taken(self, skills: list[Skill]) -> Iterator[Problem]:
+        """Only those that the change takes away."""
+        return self._report([(skill, self._taken(skill)) for skill in skills])
+
+    def _report(self, candidates: list[tuple[Skill, dict[str, _Fault]]]) -> Iterator[Problem]:
         """Few skills lack a file that could be theirs, so only those are read for how they use its name."""
         suspects = []
-        for skill in skills:
-            faults = {}
-            if skill.facts.named and not only_if_taken:
-                faults = self._lacking(skill)
-            if self._gone_names:
-                faults |= self._taken(skill)
+        for skill, faults in candidates:
+            if faults:
+                for target in skill.facts.linked:
+                    faults.pop(target.removeprefix("./"), None)  # a link has a rule of its own
             if faults:
                 suspects.append((skill, faults))
         uses = self._uses.of(skill.file for skill, _ in suspects)
         for skill, faults in suspects:
-            for target in skill.facts.linked:
-                faults.pop(target.removeprefix("./"), None)  # a link has a rule of its own
             for use in uses[skill.file]:
                 fault = faults.get(use.path)
                 if fault and self._is_missed(skill, use, fault):
@@ -73,10 +74,10 @@ class NamedFiles:
 
     def _taken(self, skill: Skill) -> dict[str, _Fault]:
         gone = self._targets.gone
+        if not gone:
+            return {}
         faults = {}
-        for name in skill.facts.named:
-            if base_name(name) not in self._gone_names:
-                continue
+        for name in filter(self._targets.may_be_taken, skill.facts.named):
             if join(skill.folder, name) in gone:
                 faults[name] = _TAKEN
             elif "/" in name and any(join(above, name) in gone for above in parents(skill.folder)):
@@ -84,36 +85,55 @@ class NamedFiles:
         return faults
 
     def _lacking(self, skill: Skill) -> dict[str, _Fault]:
-        own = self._targets.names_in(skill.folder)
-        others = [name for name in skill.facts.named if name not in own]
-        if not others:
+        if not skill.facts.named:
             return {}
-        in_lower_case = set(map(str.lower, own))
-        tops = {name.partition("/")[0] for name in own}
+        listed = self._targets.near(skill.folder)
+        prefix = skill.folder and skill.folder + "/"
+        unlisted = [name for name in skill.facts.named if prefix + name not in listed.by_path]
+        if not unlisted:
+            return {}
+        on_disk = self._names_on_disk(skill.folder)
         faults = {}
-        for name in others:
+        for name in unlisted:
             top, _, below = name.partition("/")
-            if name.lower() in in_lower_case:
+            if (prefix + name).lower() in listed.by_lower_case:
                 faults[name] = _OTHER_CASE
-            elif below and self._is_on_disk(join(skill.folder, name)):
+            elif top in on_disk and self._is_left_out(prefix + name):
                 faults[name] = _NOT_IN_GIT
-            elif top in tops and "." in below:
+            elif "." in below and self._snapshot.is_folder(prefix + top):
                 faults[name] = _ABSENT
         return faults
 
-    def _is_on_disk(self, path: str) -> bool:
-        repo = self._snapshot.repo
-        return repo is not None and os.access(f"{repo.root}/{path}", os.F_OK) and not self._config.scratch_root(path)
+    def _names_on_disk(self, folder: str) -> list[str]:
+        """Outside git, the snapshot has them all."""
+        if self._snapshot.repo is None:
+            return []
+        try:
+            return os.listdir(f"{self._snapshot.repo.root}/{folder}")
+        except OSError:
+            return []
+
+    def _is_left_out(self, path: str) -> bool:
+        assert self._snapshot.repo
+        return os.path.isfile(f"{self._snapshot.repo.root}/{path}") and not self._config.scratch_root(path)
 
     def _is_missed(self, skill: Skill, use: Use, fault: _Fault) -> bool:
         starts = [skill.folder]
         if fault is not _TAKEN:
-            if not use.passage:
+            if not use.passage or (fault is _ABSENT and self._is_listed_among_others(skill, use)):
                 return False
             # A path may also start from the plugin's folder or the project's, or lie in another skill.
             starts += parents(skill.folder)
             starts += (join(folder_of(skill.folder), word) for word in re.findall(_SKILL_NAME, use.passage))
         return not any(self._targets.exists(join(start, use.path)) for start in starts)
+
+    def _is_listed_among_others(self, skill: Skill, use: Use) -> bool:
+        """A passage with paths that cannot be the skill's is about some other tree of files."""
+        if use.is_asked_for:
+            return False
+        _, _, whole_words = use.passage.partition(" ")
+        tops = re.findall(_TOP_FOLDER, whole_words)
+        return not all(self._snapshot.is_folder(join(skill.folder, top)) for top in tops)
 
 
 def _read_uses(data: bytes | None) -> list[Use]:

@@ -68,14 +68,13 @@ TOO_DEEP = Rule(
 RULES = (NAME_MISSING, NAME_IMPLIED, NAME_MISMATCH, DANGLING_FILE, LINKED_FILE, TOO_DEEP)
 
 
-def check_name(skill: Skill, whereabouts: str) -> Iterator[Problem]:
-    """`whereabouts` is the folder's path, from as far up as matters."""
+def check_name(skill: Skill, snapshot: Snapshot) -> Iterator[Problem]:
     facts = skill.facts
     folder = base_name(skill.folder)
     place = facts.name_line, facts.name_column
     if facts.name == "":
         rule = NAME_MISSING
-        if "/.claude/" in f"/{whereabouts}/":
+        if "/.claude/" in f"/{snapshot.in_context(skill.folder)}/":
             rule = NAME_IMPLIED
         hint = f"Add `name: {folder or 'my-skill'}`."
         yield Problem(rule, "there is no `name`", hint, *place, path=skill.file.path, harm=clients.NO_NAME)
@@ -85,6 +84,7 @@ def check_name(skill: Skill, whereabouts: str) -> Iterator[Problem]:
 
 
 def check_depth(entry: Entry, whereabouts: str) -> Iterator[Problem]:
+    """`whereabouts` is the folder's path, from as far up as matters."""
     for home, harm in clients.TOO_DEEP.items():
         _, found, below = f"/{whereabouts}".rpartition(f"/{home}/")
         if found and "/" in below:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from guard.core.paths import join
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.text import quoted, shell_word
-from guard.repo.cache import Cache
 from guard.repo.listing import EXECUTABLE, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills.facts import Skill
-from guard.skills.memo import Memo
+from guard.skills.memo import Memo, Reading
 from guard.skills.reading.links import Link
+from guard.skills.targets import Targets
 
 NOT_EXECUTABLE = Rule(
     "skill-script-mode",
@@ -37,19 +37,18 @@ SHEBANG = Rule(
 RULES = (NOT_EXECUTABLE, SHEBANG)
 
 
-def check_scripts(scope: Scope, skills: list[Skill]) -> Iterator[Problem]:
+def check_scripts(scope: Scope, skills: list[Skill], targets: Targets, reading: Reading) -> Iterator[Problem]:
     """A run is judged if its skill or its script is in scope."""
-    snapshot = scope.snapshot
     runs: dict[Entry, list[tuple[Skill, Link]]] = defaultdict(list)
     for skill in skills:
         for run in skill.facts.runs:
-            script = snapshot.get(snapshot.resolve(join(skill.folder, run.target)) or "")
-            if script and script.is_file and (scope.touches(script.path) or scope.touches(skill.file.path)):
+            script = targets.file(join(skill.folder, run.target))
+            if script and (scope.touches(script.path) or scope.touches(skill.file.path)):
                 runs[script].append((skill, run))
-    has_return = Memo(snapshot, Cache(snapshot.repo, "script"), _has_return, bool).of(runs)
+    has_return = Memo(reading, "script", _has_return, bool).of(runs)
     for script, uses in runs.items():
         for skill, run in uses:
-            for problem in _faults(snapshot, script, run, has_return[script]):
+            for problem in _faults(scope.snapshot, script, run, has_return[script]):
                 yield problem._replace(line=run.line, column=run.column, path=skill.file.path)
 
 

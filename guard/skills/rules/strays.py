@@ -28,7 +28,7 @@ FLAT_FILE = Rule(
     """A Markdown file with a name and a description lies directly in a client's skills folder.
 
     Clients look only for folders there. A client's skills folder is `skills` in `.agents`, `.claude`, `.codex`,
-    `.copilot`, `.gemini`, `.github` or `.opencode`.
+    `.copilot`, `.cursor`, `.gemini`, `.github` or `.opencode`.
 
     Bad:
 
@@ -54,7 +54,7 @@ RULES = (FILE_NAME, FLAT_FILE, FOLDER_LINK)
 
 # Folders whose pages have a name and a description too.
 _NOT_SKILLS = ("agents", "commands", "docs", "prompts", "rules", "templates")
-_LINK_TEXT = r"\.\.?[/\\][^\r\n]{1,1000}\s*"
+_LINK_TEXT = r"((?:\.{0,2}|[A-Za-z]:)[/\\])?([^\r\n\0]{1,1000})\r?\n?"
 
 
 def misnamed(skills: Skills, scope: Scope) -> Iterator[Problem]:
@@ -97,7 +97,7 @@ def loose(skills: Skills, scope: Scope, targets: Targets) -> Iterator[Problem]:
     for link in dict.fromkeys(links):
         yield from _check_link(snapshot, link, targets)
     for entry, text in _texts(snapshot, entries).items():
-        yield from _check_file(entry.path, text)
+        yield from _check_file(snapshot, entry.path, text)
 
 
 def _near_client_folders(scope: Scope) -> list[Entry]:
@@ -130,19 +130,34 @@ def _check_link(snapshot: Snapshot, link: Entry, targets: Targets) -> Iterator[P
     yield Problem(FOLDER_LINK, message, hint, path=link.path, severity=severity)
 
 
-def _check_file(path: str, text: str) -> Iterator[Problem]:
-    name = base_name(path)
-    if name.lower() in ("readme.md", "skill.md"):
-        return
-    if name.lower().endswith(".md") and len(_fields(text)) == 2:
-        folder = path[: -len(".md")]
+def _check_file(snapshot: Snapshot, path: str, text: str) -> Iterator[Problem]:
+    if _is_flat_skill(snapshot.in_context(path), text):
+        folder = join(folder_of(path), _fields(text)["name"] or "my-skill")
         hint = f"Make the folder {quoted(folder)}. " + _move(path, join(folder, SKILL_FILE))
         message = "this file has no folder of its own, so the client does not find the skill"
         yield Problem(FLAT_FILE, message, hint, path=path)
-    elif re.fullmatch(_LINK_TEXT, text) and not re.search(r"^\.|\.(md|txt|sh)$", name):
+    elif _is_link_as_text(snapshot, path, text):
         message = f"this is a plain file that holds {quoted(text.strip())}, not a link, so the client finds no skill"
         hint = "Make it a link again. On Windows, git needs `core.symlinks` set to true for that."
         yield Problem(FOLDER_LINK, message, hint, path=path)
+
+
+def _is_flat_skill(path: str, text: str) -> bool:
+    name = base_name(path).lower()
+    if name == "skill.md":  # other clients take the folder itself for a skill
+        is_out_of_place = f"/{path}".endswith("/.claude/skills/" + SKILL_FILE)
+    else:
+        is_out_of_place = name.endswith(".md") and name != "readme.md"
+    return is_out_of_place and len(_fields(text)) == 2
+
+
+def _is_link_as_text(snapshot: Snapshot, path: str, text: str) -> bool:
+    """Its one line starts as only a path does, or names a folder."""
+    line = re.fullmatch(_LINK_TEXT, text)
+    if not line or re.search(r"^\.|\.(md|txt|sh)$", base_name(path)):
+        return False
+    start, rest = line.groups()
+    return bool(start) or snapshot.is_folder(join(folder_of(path), rest.rstrip("/")))
 
 
 def _texts(snapshot: Snapshot, entries: list[Entry]) -> dict[Entry, str]:
@@ -157,7 +172,7 @@ def _fields(text: str) -> dict[str, str]:
     head = re.match(r"(?s)\ufeff?\s*---.*?\n---", text)
     if not head:
         return {}
-    return dict(re.findall(r"\n(name|description): *[\"']?([^\s\"']*)", head[0]))
+    return dict(re.findall(r"\n[\"']?(name|description)[\"']?: *[\"']?([^\s\"']*)", head[0]))
 
 
 def _move(path: str, right: str) -> str:

@@ -11,7 +11,8 @@ from guard.core.text import decode, quoted
 if TYPE_CHECKING:
     from guard.skills.reading.body import Body
 
-_MARKER = r"\n(<{7}|>{7}) (?!SEARCH|REPLACE)[^\s<>]"  # those two words belong to a format for edits
+_MARKER = r"\n(<{7,}|={7,}|>{7,})(?: (?!SEARCH|REPLACE)([^\s<=>])|(?=\r?\n|\Z))"  # those words mark edits
+_MARKDOWN = ("markdown", "md", "mdx")
 # A flag is a black flag, the code of a region such as `gbsct` in tags, and a closing tag.
 _FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
 _HIDDEN = _FLAG + "|(?P<tags>[\U000e0000-\U000e007f]+)|(?P<override>[\u202d\u202e])"
@@ -33,8 +34,16 @@ def conflict(body: "Body") -> Iterator[Problem]:
 
     Clients load the skill, and the model reads both sides.
     """
-    for found in re.compile(_MARKER).finditer(body.source.text, max(body.start - 1, 0)):
-        if not body.fences.around(found.start(1)):
+    text = body.source.text
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return
+    lines = re.compile(_MARKER).finditer(text, max(body.start - 1, 0))
+    markers = [found for found in lines if not body.code_around(found.start(1))]
+    has_all_three = len({found[1][0] for found in markers}) == 3
+    for found in markers:
+        signs, label = found.groups()
+        is_gits_own = len(signs) == 7 and label  # other lines may be a banner, unless they come as a set
+        if signs[0] != "=" and (is_gits_own or has_all_three):
             message = "a merge conflict is unresolved, so the model reads both sides"
             hint = "Resolve it. If it is an example, put it in a code fence."
             yield Problem(conflict, message, hint, *body.source.place(found.start(1)))
@@ -82,8 +91,8 @@ def example_runs(body: "Body") -> Iterator[Problem]:
     skill. If the command fails, so does the skill.
     """
     for command in body.powers.commands:
-        fence = body.fences.around(body.source.offset(command.line, command.column))
-        if fence and fence.is_markdown:
+        block = body.code_around(body.source.offset(command.line, command.column))
+        if block and block.language in _MARKDOWN:
             message = f"Claude Code runs {quoted(command.text)} on loading the skill, although it stands in an example"
             hint = "Move the example to a file of its own, or put a space after the `!`."
             yield Problem(example_runs, message, hint, command.line, command.column)
