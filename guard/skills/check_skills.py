@@ -115,11 +115,16 @@ class _SkillCheck:
     def _with_owners(self, entries: Iterable[Entry], folders: Container[str]) -> dict[Entry, str]:
         """The files that belong to these skills and are not their SKILL.md, each with its skill's folder."""
         found = {}
+        owners: dict[str, str | None] = {}  # the same for all files in one folder, except at the root
         for entry in entries:
-            if entry.is_file and not is_skill_file(entry.path) and not self.config.hides(entry.path):
-                owner = next((folder for folder in possible_owners(entry.path) if folder in folders), None)
-                if owner is not None:
-                    found[entry] = owner
+            near = folder_of(entry.path) or entry.path
+            if near not in owners:
+                owners[near] = next((folder for folder in possible_owners(entry.path) if folder in folders), None)
+            owner = owners[near]
+            if owner is None or not entry.is_file or is_skill_file(entry.path):
+                continue
+            if not self.config.hides(entry.path):
+                found[entry] = owner
         return found
 
     def _check_surroundings(self) -> Iterator[Problem]:

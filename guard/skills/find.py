@@ -1,7 +1,7 @@
 """Which folders of a snapshot are skills, and which files belong to each."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from guard.config.context import Context
@@ -58,11 +58,8 @@ class Skills:
         """Each skill's folder and its SKILL.md."""
         return self._by_folder(self.snapshot.ending("skill.md"))
 
-    def below(self, folder: str) -> dict[str, Entry]:
-        """The skills at any depth below a folder."""
-        if not folder:
-            return self.all
-        return self._by_folder(self.snapshot.ending_below(folder, "skill.md"))
+    def directly_under(self, folders: Collection[str]) -> dict[str, Entry]:
+        return self._by_folder(self.snapshot.in_subfolders(folders, SKILL_FILE))
 
     def _by_folder(self, entries: Iterable[Entry]) -> dict[str, Entry]:
         return {folder_of(entry.path): entry for entry in entries if is_skill_file(entry.path) and self._counts(entry)}

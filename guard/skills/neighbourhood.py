@@ -1,6 +1,5 @@
 """Comparing skills with those beside them. A change that keeps names and descriptions reads no other skill."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -49,12 +48,7 @@ class Neighbourhood:
         found: dict[str, dict[str, Summary]] = {folder: {} for folder in folders}
         if not folders:
             return found
-        top = ""  # only a working tree is quicker to list in part
-        if self._scope.named:
-            top = posixpath.commonpath(folders)
-        below = self._skills.below(top)
-        wanted = {folder: entry for folder, entry in below.items() if folder and folder_of(folder) in found}
-        for folder, summary in self._summaries(wanted).items():
+        for folder, summary in self._summaries(self._skills.directly_under(found)).items():
             found[folder_of(folder)][folder] = summary
         return found
 

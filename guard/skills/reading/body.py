@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from functools import cached_property
 
+from guard.skills.reading.fences import Fence, fences
 from guard.skills.reading.frontmatter import SkillFile
-from guard.skills.reading.markdown import CodeBlock, code_blocks
 from guard.skills.reading.powers import Declared, declared
 
 
@@ -21,12 +21,12 @@ class Body:
     def powers(self) -> Declared:
         return declared(self.file)
 
-    def code_around(self, offset: int) -> CodeBlock | None:
-        index = bisect_right(self._code, offset, key=lambda block: block.start)
-        if index and offset < self._code[index - 1].end:
-            return self._code[index - 1]
+    def fence_around(self, offset: int) -> Fence | None:
+        index = bisect_right(self._fences, offset, key=lambda fence: fence.start)
+        if index and offset < self._fences[index - 1].end:
+            return self._fences[index - 1]
         return None
 
     @cached_property
-    def _code(self) -> list[CodeBlock]:
-        return list(code_blocks("\n" * self.start + self.file.body))
+    def _fences(self) -> list[Fence]:
+        return list(fences(self.source.text, self.start))

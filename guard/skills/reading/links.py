@@ -92,6 +92,7 @@ def _as_path(url: str) -> str | None:
     return path
 
 
+@lru_cache(maxsize=4096)
 def is_no_file_name(target: str) -> bool:
     """For a target that leads nowhere: whether it is a placeholder or a web address without its scheme."""
     return bool(re.match(_WEB, target) or re.search(_PLACEHOLDER, target))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from guard.skills.reading.body import Body
 from guard.skills.reading.links import without_own_folder
-from guard.skills.reading.markdown import CodeBlock
 
 SCRIPT_SUFFIXES = ("sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "R", "php", "lua")
 _OTHER_SUFFIXES = (
@@ -20,7 +19,6 @@ _WORD_BACKWARDS = r"[\w./+@${}<>:~%\\#?-]*"
 _PATH = r"\w[\w.+-]*(?:/[\w.+-]+)*"
 _MOST_PLACES = 20  # that are looked at for one file
 _NEAR = 200  # characters on each side that tell how a name is used
-_SHELLS = ("sh", "bash", "shell", "zsh", "console", "shell-session", "terminal", "powershell", "!")
 
 
 class Mention(NamedTuple):
@@ -81,7 +79,3 @@ def _as_path(word: str) -> str | None:
     if ".." in path or not re.fullmatch(_PATH, path):
         return None
     return path
-
-
-def is_shell(block: CodeBlock) -> bool:
-    return block.language in _SHELLS

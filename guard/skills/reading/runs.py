@@ -4,7 +4,7 @@ import re
 
 from guard.skills.reading.body import Body
 from guard.skills.reading.links import Link
-from guard.skills.reading.mentions import SCRIPT_SUFFIXES, Mention, is_shell
+from guard.skills.reading.mentions import SCRIPT_SUFFIXES, Mention
 
 _SEPARATORS = ("&&", "|", ";", "$(")
 _PREFIXES = ("$", ">", "!", "sudo", "time", "exec", "env", "nohup", "if", "then", "else", "do")
@@ -40,19 +40,17 @@ def _is_run(body: Body, mention: Mention) -> bool:
     before = mention.before.rstrip("\"'")
     if before.count("`") % 2:
         prose, _, command = before.rpartition("`")
-        return _is_run_in_span(mention, prose, command) and not body.code_around(mention.start)
+        return _is_run_in_span(mention, prose, command) and not body.fence_around(mention.start)
     if _is_told_to_run(mention, before):
-        return not body.code_around(mention.start)
+        return not body.fence_around(mention.start)
     if not _stands_first(before) or mention.above.rstrip(" \t\r\n\"'").endswith("\\"):
         return False
-    block = body.code_around(mention.start)
-    if block is None:
-        return False
-    if is_shell(block):
-        return True
-    if block.language in ("", "text"):  # it may as well hold a list of files
+    fence = body.fence_around(mention.start)
+    if fence is None:
+        return mention.written.startswith("./") and before.startswith(("    ", "\t"))
+    if fence.language in ("", "text"):  # it may as well hold a list of files
         return _is_explicit(mention) or bool(before.strip()) or mention.after.startswith(" --")
-    return False
+    return fence.is_shell
 
 
 def _is_run_in_span(mention: Mention, prose: str, command: str) -> bool:

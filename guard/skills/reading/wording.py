@@ -6,9 +6,9 @@ import re
 from guard.skills import SKILL_FILE
 from guard.skills.facts import Use
 from guard.skills.reading.body import Body
+from guard.skills.reading.fences import Fence
 from guard.skills.reading.links import is_no_file_name
-from guard.skills.reading.markdown import CodeBlock
-from guard.skills.reading.mentions import Mention, is_shell, mentions
+from guard.skills.reading.mentions import Mention, mentions
 
 _NOT_NEEDED, _LISTED, _ASKED_FOR = range(3)
 
@@ -56,9 +56,9 @@ def _is_stand_in(path: str) -> bool:
 
 
 def _need(body: Body, mention: Mention) -> int:
-    block = body.code_around(mention.start)
-    if block:
-        return _need_in_code(mention, block)
+    fence = body.fence_around(mention.start)
+    if fence:
+        return _need_in_fence(mention, fence)
     sentence = re.split(_SENTENCE_END, mention.above)[-1]
     if re.match(_LINK_TEXT, mention.after) or re.search(_OPTIONAL, sentence + mention.after):
         return _NOT_NEEDED
@@ -72,10 +72,10 @@ def _need(body: Body, mention: Mention) -> int:
     return _LISTED
 
 
-def _need_in_code(mention: Mention, block: CodeBlock) -> int:
+def _need_in_fence(mention: Mention, fence: Fence) -> int:
     """Commands below one that works on `src/` are run in the user's project, whose `scripts/` they then mean."""
-    above, _, _ = mention.text[max(block.start, mention.start - _FAR) : mention.start].rpartition("\n")
-    may_hold_commands = is_shell(block) or not block.language
+    above, _, _ = mention.text[max(fence.start, mention.start - _FAR) : mention.start].rpartition("\n")
+    may_hold_commands = fence.is_shell or not fence.language
     if may_hold_commands and "src/" not in above and re.search(_IN_A_COMMAND, mention.before):
         return _ASKED_FOR
     return _NOT_NEEDED

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from guard.skills.reading.body import Body
 
 _MARKER = r"\n(<{7,}|={7,}|>{7,})(?: (?!SEARCH|REPLACE)([^\s<=>])|(?=\r?\n|\Z))"  # those words mark edits
-_MARKDOWN = ("markdown", "md", "mdx")
 # A flag is a black flag, the code of a region such as `gbsct` in tags, and a closing tag.
 _FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
 _HIDDEN = _FLAG + "|(?P<tags>[\U000e0000-\U000e007f]+)|(?P<override>[\u202d\u202e])"
@@ -38,7 +37,7 @@ def conflict(body: "Body") -> Iterator[Problem]:
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return
     lines = re.compile(_MARKER).finditer(text, max(body.start - 1, 0))
-    markers = [found for found in lines if not body.code_around(found.start(1))]
+    markers = [found for found in lines if not body.fence_around(found.start(1))]
     has_all_three = len({found[1][0] for found in markers}) == 3
     for found in markers:
         signs, label = found.groups()
@@ -91,8 +90,8 @@ def example_runs(body: "Body") -> Iterator[Problem]:
     skill. If the command fails, so does the skill.
     """
     for command in body.powers.commands:
-        block = body.code_around(body.source.offset(command.line, command.column))
-        if block and block.language in _MARKDOWN:
+        fence = body.fence_around(body.source.offset(command.line, command.column))
+        if fence and fence.is_markdown:
             message = f"Claude Code runs {quoted(command.text)} on loading the skill, although it stands in an example"
             hint = "Move the example to a file of its own, or put a space after the `!`."
             yield Problem(example_runs, message, hint, command.line, command.column)
