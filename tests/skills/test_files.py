@@ -16,6 +16,15 @@ CASES = {
     "named file is missing": ({KILN: READS, HERE + "refs/clay.md": ""}, [MISSING]),
     "skill has no such folder": ({KILN: READS}, []),
     "file is the project's": ({KILN: READS, HERE + "refs/clay.md": "", "refs/cones.md": ""}, []),
+    "file is listed": ({KILN: skill_md(body="- `refs/cones.md`\n"), HERE + "refs/clay.md": ""}, [MISSING]),
+    "file is listed among the project's": (
+        {KILN: skill_md(body="- `refs/cones.md`\n- `src/kiln.py`\n"), HERE + "refs/clay.md": ""},
+        [],
+    ),
+    "file is asked for beside the project's": (
+        {KILN: skill_md(body="Read `refs/cones.md` and edit `src/kiln.py`.\n"), HERE + "refs/clay.md": ""},
+        [MISSING],
+    ),
     "folder is a link": ({KILN: READS, HERE + "refs": Symlink("../../shared"), "shared/cones.md": ""}, []),
     "other letter case": ({KILN: skill_md(body="See CONES.md.\n"), HERE + "cones.md": ""}, [MISSING]),
     "file of a skill that is named": (
@@ -39,6 +48,11 @@ CASES = {
     ),
     "Codex is told": ({KILN: MANUAL, CODEX: "\ufeffpolicy:\r\n  allow_implicit_invocation: false\r\n"}, []),
     "Codex's file is not YAML": ({KILN: skill_md(), CODEX: "a: b: c\n"}, [("skill-codex-settings", "warning", CODEX)]),
+    "Codex's file is a link": (
+        {KILN: MANUAL, CODEX: Symlink("../codex.yaml"), HERE + "codex.yaml": "interface: {}\n"},
+        [("skill-codex-settings", "warning", HERE + "codex.yaml")],
+    ),
+    "folder link leads to itself": ({LINK: Symlink("kiln")}, [("skill-folder-link", "error", LINK)]),
     "folder link dangles": ({LINK: Symlink("../../skills/kiln")}, [("skill-folder-link", "error", LINK)]),
     "whole folder dangles": (
         {"app/.agents/skills": Symlink("../skills")},
@@ -50,6 +64,15 @@ CASES = {
     ),
     "target is outside": ({LINK: Symlink("/opt/kiln")}, [("skill-folder-link", "warning", LINK)]),
     "link as text": ({LINK: "../../skills/kiln", KILN: skill_md()}, [("skill-folder-link", "error", LINK)]),
+    "link to a neighbour as text": (
+        {".claude/skills/oven": "kiln", f"{LINK}/SKILL.md": skill_md()},
+        [("skill-folder-link", "error", ".claude/skills/oven")],
+    ),
+    "note without a suffix": ({".claude/skills/VERSION": "2\n"}, []),
+    "SKILL.md without its folder": (
+        {".claude/skills/SKILL.md": skill_md("skills")},
+        [("skill-flat-file", "error", ".claude/skills/SKILL.md")],
+    ),
     "another link dangles": ({"skills/kiln": Symlink("../gone")}, []),
     "flat file": ({LINK + ".md": skill_md()}, [("skill-flat-file", "error", LINK + ".md")]),
     "notes among skills": ({LINK + ".md": "# Kiln\n", ".claude/skills/README.md": skill_md()}, []),
@@ -67,10 +90,28 @@ def test_the_index_and_the_disk_give_one_verdict(repo, files, expected):
     assert found(repo, "--staged") == found(repo) == expected
 
 
-def test_a_file_that_git_ignores_is_missing_for_others(repo):
-    repo.add({KILN: READS, ".gitignore": "refs/\n"})
-    repo.put({HERE + "refs/cones.md": ""})
+@pytest.mark.parametrize("name", ["refs/cones.md", "cones.json"], ids=["in a folder", "beside SKILL.md"])
+def test_a_file_that_git_ignores_is_missing_for_others(repo, name):
+    repo.add({KILN: skill_md(body=f"Read `{name}`.\n"), ".gitignore": "cones.*\n"})
+    repo.put({HERE + name: ""})
     assert found(repo, "--staged") == found(repo) == [MISSING]
+
+
+@pytest.mark.parametrize(
+    ("target", "deleted"),
+    [
+        pytest.param("<a b.md>", "a b.md", id="in angle brackets"),
+        pytest.param("a%20b.md", "a b.md", id="percent-encoded"),
+        pytest.param("a(1).md", "a(1).md", id="with parentheses"),
+        pytest.param("refs/", "refs/a.md", id="a folder"),
+        pytest.param("alias.md", "real.md", id="through a link"),
+    ],
+)
+def test_a_deletion_is_told_of_a_link_however_it_is_written(repo, target, deleted):
+    alias = {HERE + "alias.md": Symlink("real.md")}
+    repo.save({KILN: skill_md(body=f"[a]({target})\n"), HERE + deleted: "", **alias})
+    repo.git("rm", "-q", HERE + deleted)
+    assert found(repo, "--staged") == [("skill-broken-link", "warning", KILN)]
 
 
 def test_a_change_to_a_script_alone_is_judged(repo):

@@ -21,6 +21,11 @@ def test_twins_are_told_of_each_other_and_a_change_only_if_it_makes_them(repo):
     assert "skills/glaze" in finding["message"]
 
 
+def test_twins_may_wrap_their_lines_differently(repo):
+    repo.put(skill_files(kiln="Fires pots.", oven="|\n  Fires\n  pots."))
+    assert repo.rules() == repo.rules(KILN) * 2 == ["skill-same-description"] * 2
+
+
 def test_an_old_clash_does_not_block_an_edit_behind_a_link(repo):
     repo.save({KILN: Symlink("../../real.md"), "real.md": skill_md(), "skills/oven/SKILL.md": skill_md()})
     repo.add({"real.md": skill_md(body="Edited.\n")})
@@ -65,6 +70,16 @@ def test_an_edit_of_a_body_reads_no_other_skill(repo):
     repo.guard("check", "--staged")
     repo.add(skill_files(kiln="Fires slowly."))
     assert blob[:12] in repo.guard("check", "--staged", code=3).err
+
+
+def test_a_commit_of_one_skill_does_without_the_cache(repo):
+    repo.save(skill_files(kiln="Fires.", oven="Bakes."))
+    repo.add({KILN: skill_md("kiln", "Fires.", body="Edited.\n")})
+    cache = repo.root / ".git/guard/skill-cache.db"
+    repo.guard("check", "--staged")
+    assert not cache.exists()
+    repo.guard("check")
+    assert cache.exists()
 
 
 def test_a_repeated_check_loads_no_parser(repo):

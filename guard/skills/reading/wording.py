@@ -10,18 +10,25 @@ from guard.skills.reading.fences import Fence
 from guard.skills.reading.links import is_no_file_name
 from guard.skills.reading.mentions import Mention, mentions
 
-_NOT_NEEDED, _LISTED, _ASKED_FOR = range(3)
+# What one place says about a file. Of several places, the highest decides.
+_NOT_NEEDED, _LISTED, _ASKED_FOR, _MADE = range(4)
 
 _FAR = 1000  # characters in which the start of a list or of a block is looked for
-_STAND_IN = r"(?:^|[-_])(?:foo|bar|xyz|my|your|name|topic)(?:$|[-_])|^[xyzA-Z]$|[a-z_-][NX]$"
+_STAND_IN = r"(?:^|[-_])(?:foo|bar|xxx|xyz|my|your|name|topic)(?:$|[-_])|^[xyzA-Z]$|[a-z_-][NX]$"
 _SENTENCE_END = r"(?<!e\.g)[.!?]\s|\n\s*(?:\n|[-*|#]|\d+\.)"
 _EXAMPLE = r"(?i)\b(?:e\.g|for example|examples?[*]*:|such as|for instance|like [`*]*$)"
-_ELSEWHERE = r"(?i)(?<!this )\bskill's\s[\s`*]*$|\b(?:their|your|user's|upstream|checkout|repo|repository|project)\b"
+_ELSEWHERE = (
+    r"(?i)(?<!this )(?<!the )\b\w+'s\s[\s`*]*$|\b(?:their|your|user's|upstream|checkout|repo|repository|project)\b"
+)
 _MAKES_OR_SHUNS_IT = (
     r"(?i)\b(?:(?:add|append|contain|creat|generat|mov|produc|put|renam|sav|stor|writ)(?:e|es|s|ed|ing|ten)?"
     r"|outputs?|no|not|never|don't|avoid|instead of|bad|good)\b"
 )
-_OPTIONAL = r"(?i)\b(?:optional|if (?:it |one |they )?(?:exists?|present|available|any)|planned|future|removed)\b"
+_MAKES_IT = r"(?i)\b(?:(?:creat|generat|produc|sav|writ)es?|outputs?)(?: \w+){0,4}[ :`*]*$"
+_REDIRECTS_TO_IT = r"""(?:\S +>>?| -o| --out[\w-]*)[ =]*["']?$"""
+_OPTIONAL = (
+    r"(?i)\b(?:optional|if (?:it |one |they )?(?:exists?|present|available|any)|planned|pending|future|removed)\b"
+)
 _ITEM = r"\s*(?:[-*+] |\d+[.)] |\|)"  # of a list or a table
 _LINK_TEXT = r"[`*]*\]\("
 _READER = r"[\w./-]*(?:sh|python[\d.]*)|node|ruby|perl|Rscript|(?:\w+ run|npx)(?: \w+)?|cat|cp|head|source"
@@ -51,11 +58,15 @@ def uses(data: bytes | None) -> list[Use]:
 
 
 def _is_stand_in(path: str) -> bool:
+    if path.lower() == SKILL_FILE.lower():
+        return True
     stem, _ = posixpath.splitext(posixpath.basename(path))
     return is_no_file_name(path) or is_no_file_name(stem) or bool(re.search(_STAND_IN, stem))
 
 
 def _need(body: Body, mention: Mention) -> int:
+    if re.search(_REDIRECTS_TO_IT, mention.before):
+        return _MADE
     fence = body.fence_around(mention.start)
     if fence:
         return _need_in_fence(mention, fence)
@@ -67,6 +78,8 @@ def _need(body: Body, mention: Mention) -> int:
         return _NOT_NEEDED
     if re.search(_ASKS_FOR_IT, sentence):
         return _ASKED_FOR
+    if re.search(_MAKES_IT, sentence):
+        return _MADE
     if re.search(_MAKES_OR_SHUNS_IT, sentence):
         return _NOT_NEEDED
     return _LISTED

@@ -124,7 +124,8 @@ class NamedFiles:
                 return False
             # A path may also start from the plugin's folder or the project's, or lie in another skill.
             starts += parents(skill.folder)
-            starts += (join(folder_of(skill.folder), word) for word in re.findall(_SKILL_NAME, use.passage))
+            names = re.findall(_SKILL_NAME, use.passage) + skill.folder.split("/")  # a plugin's main skill has its name
+            starts += (join(folder_of(skill.folder), name) for name in names)
         return not any(self._targets.exists(join(start, use.path)) for start in starts)
 
     def _is_listed_among_others(self, skill: Skill, use: Use) -> bool:
