@@ -102,6 +102,7 @@ NOT_RUN = {
     "made executable first": "```sh\nchmod +x scripts/fire.sh\n./scripts/fire.sh\n```",
     "only named": "See `scripts/fire.sh` for more.",
     "in a list of files": "```\nscripts/fire.sh   # fires\n```",
+    "in a diagram": "```\n| scripts/fire.sh (first) |\n```",
     "in an example": "```markdown\nRun `./scripts/fire.sh --slow`.\n```",
     "in another language": "```yaml\nrun: |\n  ./scripts/fire.sh\n```",
 }

@@ -48,8 +48,8 @@ def _is_run(body: Body, mention: Mention) -> bool:
     fence = body.fence_around(mention.start)
     if fence is None:
         return mention.written.startswith("./") and before.startswith(("    ", "\t"))
-    if fence.language in ("", "text"):  # it may as well hold a list of files
-        return _is_explicit(mention) or bool(before.strip()) or mention.after.startswith(" --")
+    if fence.language in ("", "text"):  # it may as well hold a list of files, or a diagram
+        return _is_explicit(mention) or before.strip() == "$" or mention.after.startswith(" --")
     return fence.is_shell
 
 
