@@ -60,7 +60,7 @@ class _Turns:
     def __init__(self, plan: Plan, over: Collection[int]) -> None:
         self._plan = plan
         self._owners = Owners((task.index, pattern) for task in plan.tasks for _, pattern in task.owns)
-        self._running = 0  # a bit for each task
+        self._running = 0  # the stakes of the tasks that run, as Owners numbers them
         self._ready: list[int] = []  # a heap, as each queue is, so in the plan's order
         self._waiters: dict[int, list[int]] = defaultdict(list)
         self._unmet: dict[int, int] = {}
@@ -86,7 +86,7 @@ class _Turns:
         return None
 
     def release(self, task: Task) -> None:
-        self._running &= ~(1 << task.index)
+        self._running &= ~self._owners.stakes_of(task.index)
         for waiter in self._waiters.pop(task.index, ()):
             self._unmet[waiter] -= 1
             if not self._unmet[waiter]:
@@ -98,7 +98,7 @@ class _Turns:
         """Queues the task if a running one owns a path of it."""
         left_queue = self._came_from.pop(task.index, None)
         for _, pattern in task.owns:
-            clash = self._owners.clash(pattern, self._running)
+            clash = self._owners.first_overlap(pattern, self._running)
             if clash:
                 heapq.heappush(self._queues[pattern], task.index)
                 self._holds_up[clash.task].add(pattern)
@@ -107,7 +107,7 @@ class _Turns:
                 return False
         if left_queue is not None:
             self._holds_up[task.index].add(left_queue)
-        self._running |= 1 << task.index
+        self._running |= self._owners.stakes_of(task.index)
         return True
 
     def _advance(self, queue: Owned) -> None:
