@@ -5,10 +5,13 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from unittest import mock
 
 from support import NOTES
 
 import guard
+from guard.repo.git import Repo
+from guard.setup.doctor import diagnose
 
 _SHELL_TOOLS = "sh bash cat rm mktemp grep dirname basename uname tr sed true touch"
 _PROGRAMS = {*_SHELL_TOOLS.split(), "git", "node", "guard", "lefthook", "pre-commit", "prek"}
@@ -62,8 +65,14 @@ def refuses_push(repo):
     return NOTES in repo.git_fails("push", "origin", "HEAD:refs/heads/clean", "leak")
 
 
+def diagnosis(repo):
+    """What `guard doctor --json` prints, without the cost of starting Python."""
+    with mock.patch.dict(os.environ, repo.env, clear=True):
+        return diagnose(Repo.find(str(repo.root))).to_json()
+
+
 def assert_guarded(repo):
-    assert repo.json("doctor")["guarded"]
+    assert diagnosis(repo)["guarded"]
     assert refuses_scratch(repo)
     assert refuses_push(repo)
 
@@ -77,7 +86,7 @@ def assert_merge_and_am_guarded(repo):
 
 
 def stage_of(repo, name):
-    [stage] = [each for each in repo.json("doctor", code=None)["stages"] if each["stage"] == name]
+    [stage] = [each for each in diagnosis(repo)["stages"] if each["stage"] == name]
     return stage
 
 

@@ -4,12 +4,13 @@ import shutil
 import sys
 
 import pytest
-from setup.hooking import executable, follow_advice, leaking_branch, stage_of, use
+from setup.hooking import executable, follow_advice, leaking_branch, use
 from support import NOTES
 
 from guard.repo.git import Repo
+from guard.setup.routes import reach_guard
 from guard.setup.site import Site
-from guard.setup.survey import survey
+from guard.setup.survey import routes
 
 CALL = "guard hook pre-commit"
 COMMIT_SCRIPTS = {
@@ -62,9 +63,9 @@ PUSH_SCRIPTS = {
 
 
 def said_to_run(repo, stage, monkeypatch):
+    """From the script alone, which spares starting each program that it names."""
     monkeypatch.setattr("os.environ", repo.env)
-    [found] = [each for each in survey(Site(Repo.find(str(repo.root)), files_only=True)) if each.name == stage]
-    return found.through is not None
+    return reach_guard(routes(Site(Repo.find(str(repo.root)), files_only=True), stage))
 
 
 @pytest.mark.parametrize("name", COMMIT_SCRIPTS)
@@ -89,7 +90,9 @@ def test_doctor_changes_nothing_and_its_advice_works(repo):
     repo.guard("init")
     (repo.root / ".git/hooks/pre-commit").chmod(0o644)
     before = {path: path.stat().st_mtime_ns for path in repo.root.rglob("*")}
-    stage = stage_of(repo, "pre-commit")
+    report = repo.json("doctor", code=1)
+    assert report["version"] == 1
+    stage = report["stages"][0]
     assert {path: path.stat().st_mtime_ns for path in repo.root.rglob("*")} == before
     assert "not executable" in stage["problem"]
     repo.call(*stage["fix"].split())

@@ -17,6 +17,7 @@ from setup.hooking import (
 from support import NOTES
 
 YAML = "# ours\npre-commit:\n  commands:\n    a: {run: echo team} # ours too\n"
+BY_HAND = "pre-push: {scripts: {guard.sh: {runner: sh, use_stdin: true}}}\n"
 CONFIGS = {
     "lefthook.yml": YAML,
     ".lefthook.yaml": "source_dir: tools\npre-commit:\n  piped: true\n  jobs:\n  - run: echo team\n    name: team\n",
@@ -39,7 +40,6 @@ def test_each_format_from_nothing_to_guarded(lefthook, name):
     set_up(lefthook)
     assert lefthook.read(name).count("ours") == CONFIGS[name].count("ours")
     lefthook.call("lefthook", "validate")
-    lefthook.call("lefthook", "install")
     assert not list((lefthook.root / ".git/hooks").glob("*.old"))
     lefthook.add({NOTES: "private"})
     said = lefthook.git_fails("commit", "-m", "x")
@@ -51,6 +51,8 @@ def test_each_format_from_nothing_to_guarded(lefthook, name):
 def test_a_teammate_is_guarded_with_nothing_to_push_and_stopped_without_guard(lefthook):
     lefthook.put({"lefthook.yml": YAML})
     written(lefthook)
+    lefthook.call("lefthook", "install")
+    assert not list((lefthook.root / ".git/hooks").glob("*.old"))
     teammate = lefthook.clone()
     teammate.call("lefthook", "install")
     assert_guarded(teammate)
@@ -87,8 +89,9 @@ def test_plain_hooks_stand_in_until_lefthook_is_there(lefthook):
     ],
 )
 def test_doctor_reads_the_local_config(lefthook, local, problem):
-    lefthook.put({"lefthook.yml": YAML})
-    lefthook.guard("init", "--write")
+    lefthook.put({"lefthook.yml": BY_HAND, ".lefthook/pre-push/guard.sh": 'guard hook pre-push "$@"\n'})
+    lefthook.call("lefthook", "install")
+    assert stage_of(lefthook, "pre-push")["runs"]
     lefthook.put({"lefthook-local.yml": local + "\n"})
     stage = stage_of(lefthook, "pre-push")
     assert problem in stage["problem"]
