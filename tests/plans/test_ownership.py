@@ -111,6 +111,13 @@ def test_entries_are_read_against_the_repository(repo, case):
     repo.guard("check", "--staged", code=int(clashes))
 
 
+@pytest.mark.parametrize(("other", "is_explained"), [("**/*.py", True), ("**/*.md", False), ("docs/", False)])
+def test_a_clash_that_needs_a_new_name_to_be_a_folder_says_so(other, is_explained):
+    plan = plan_from_data([job("a", owns=["docs/new.md"]), job("b", owns=[other])])
+    [clash] = check_plans([plan])
+    assert ("If `docs/new.md` is to be a file, create it" in clash.hint) == is_explained
+
+
 @pytest.mark.parametrize(
     ("entry", "hint"),
     [

@@ -10,7 +10,11 @@ from guard.plans.ownership.shapes import Shape, overlap, shape_of_glob, shape_of
 
 MAX_LENGTH = 4096  # the longest path in Linux
 _MAX_INNER_GAPS = 4  # each doubles the shapes of an entry
-_ITSELF, _ALL_BELOW, _ITSELF_AND_BELOW = "", "/*/**", "/**"
+
+# What is added to an entry, to make a glob of the files that it stands for.
+_ITSELF = ""
+_ALL_BELOW = "/*/**"
+_ITSELF_AND_BELOW = "/**"
 
 
 class Owned(NamedTuple):
@@ -19,6 +23,7 @@ class Owned(NamedTuple):
     # For an entry without a wildcard, the path as written and as links lead it. Its task may edit that and all below
     # it, and so can turn a file into a folder, or move a submodule.
     named: tuple[str, ...] = ()
+    is_new: bool = False  # a path that does not exist yet, and so may become a file or a folder
 
 
 class EntryError(ValueError):
@@ -49,8 +54,8 @@ def read_entry(entry: str, layout: Layout | None = None) -> Owned:
     start = [name for name in real.split("/") if name]
     is_folder = entry.endswith(("/", "/."))
     if len(plain) == len(segments):
-        shape = shape_of_glob(_ending_of_path(real, is_folder, layout), start)
-        return Owned((shape,), (written, real))
+        ending = _ending_of_path(real, is_folder, layout)
+        return Owned((shape_of_glob(ending, start),), (written, real), is_new=ending == _ITSELF_AND_BELOW)
     glob = "/".join(segments[len(plain) :]) + _ending_of_glob(segments[-1], is_folder, layout)
     return Owned(tuple(shape_of_glob(each, start) for each in _without_inner_gaps(glob)))
 
