@@ -1,12 +1,23 @@
 """Whether a scope may hold a plan, told without a parser."""
 
+from typing import TYPE_CHECKING
+
 from guard.config.context import Context
 from guard.config.plan_files import YAML_SUFFIXES, is_declared, may_be_plan
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 
+if TYPE_CHECKING:
+    from guard.repo.cache import Cache
+
 MAX_SIZE = 16 << 20
-CACHE = "plans"  # for each file that was read, its claims to scratch files, or None if it is no plan
+
+
+def open_cache(scope: Scope) -> "Cache":
+    """For each file that was read before, it has the claims to scratch files, or None if that is no plan."""
+    from guard.repo.cache import Cache  # SQLite and JSON, a twentieth of checking one plan
+
+    return Cache(scope.snapshot.repo, "plans")
 
 
 def cache_key(entry: Entry, declared: bool) -> str:
@@ -40,8 +51,6 @@ def concerns(context: Context) -> bool:
 
 def _are_known_as_other_yaml(files: list[Entry], context: Context) -> bool:
     """This spares a repository without plans the import of the parser and the rules."""
-    from guard.repo.cache import Cache  # SQLite would slow down every commit
-
     keys = {cache_key(file, is_declared(file.path, context.config)) for file in files}
-    cached = Cache(context.scope.snapshot.repo, CACHE).values(keys)
+    cached = open_cache(context.scope).values(keys)
     return all(key in cached and cached[key] is None for key in keys)

@@ -1,16 +1,16 @@
 """Finding the plans that a scope holds."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from guard.config.model import Config
 from guard.config.plan_files import YAML_SUFFIXES, is_declared, may_be_plan
-from guard.plans.find import CACHE, MAX_SIZE, cache_key, yaml_entries
+from guard.plans.find import MAX_SIZE, cache_key, open_cache, yaml_entries
 from guard.plans.model import Claim, Neighbour, Plan
 from guard.plans.reading.layout import SnapshotLayout
 from guard.plans.reading.reader import dangling_plan, read_plan
 from guard.plans.reading.recognition import has_a_task
-from guard.repo.cache import Cache
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
@@ -31,6 +31,8 @@ def find_plans(scope: Scope, config: Config, skip: frozenset[str] = frozenset())
 def other_plans(snapshot: Snapshot, config: Config, skip: frozenset[str]) -> list[Neighbour]:
     """All plans but `skip`, as far as those need to know them. No blob is read for this twice."""
     found = _Candidates(Scope(snapshot), config, skip)
+    if not found.files:
+        return []
     unknown = [file for file in found.files if file not in found.claims]
     neighbours = [Neighbour(plan.path, plan.claims) for plan in found.parse(unknown)]
     for file, claims in found.claims.items():
@@ -56,18 +58,21 @@ class _Candidates:
     """The YAML files of a scope. A link to a plan is that plan, which counts once, under its own path."""
 
     def __init__(self, scope: Scope, config: Config, skip: frozenset[str]) -> None:
+        self._scope = scope
         self._snapshot = scope.snapshot
         self._config = config
-        self._cache = Cache(scope.snapshot.repo, CACHE)
         self.dangling: list[str] = []
-        self.files = self._follow(scope, skip)
-        cached = self._cache.values(file.key for file in self.files if file.entry.oid)
-        # For each file that was read before, its claims, or None if it is no plan.
-        self.claims = {file: cached[file.key] for file in self.files if file.key in cached}
+        self.files = self._follow(skip)
 
-    def _follow(self, scope: Scope, skip: frozenset[str]) -> list[_File]:
+    @cached_property
+    def claims(self) -> dict[_File, Any]:
+        """Of the files that were read before, as the cache has them."""
+        cached = open_cache(self._scope).values(file.key for file in self.files if file.entry.oid)
+        return {file: cached[file.key] for file in self.files if file.key in cached}
+
+    def _follow(self, skip: frozenset[str]) -> list[_File]:
         files: dict[str, _File] = {}
-        for entry in yaml_entries(scope):
+        for entry in yaml_entries(self._scope):
             if self._config.hides(entry.path) or entry.path in skip:
                 continue
             declared = is_declared(entry.path, self._config)
@@ -97,5 +102,5 @@ class _Candidates:
                     claims = plan.claims
             if entry.oid and file not in self.claims:
                 learnt.append((file.key, "", claims))
-        self._cache.store(learnt)
+        open_cache(self._scope).store(learnt)
         return plans
