@@ -46,15 +46,6 @@ class Owners:
                 return stake
         return None
 
-    def clash(self, pattern: Owned, tasks: int) -> Stake | None:
-        """As `first_overlap`, for a few tasks given as a set of bits."""
-        stakes = 0
-        while tasks:
-            task = tasks.bit_length() - 1
-            stakes |= self.stakes_of(task)
-            tasks ^= 1 << task
-        return self.first_overlap(pattern, stakes)
-
     def covering(self, path: str) -> set[int]:
         """The tasks with an entry that `covers` this file."""
         tasks: set[int] = set()

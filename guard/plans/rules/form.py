@@ -7,7 +7,7 @@ LIMIT = Rule(
     ERROR,
     """A plan is past one of guard's limits.
 
-    The limits are 16 MiB, 100 levels of nesting, and a million YAML nodes once aliases are expanded.
+    The limits are 16 MiB, 100 levels of nesting, and a million YAML nodes or 64 MiB once aliases are expanded.
     """,
 )
 
