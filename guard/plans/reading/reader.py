@@ -3,12 +3,13 @@
 from guard.core import yamlfile
 from guard.core.rule import Problem, Rule
 from guard.core.source import Source, UnreadableError
+from guard.core.yaml_errors import LimitError, RepeatError
 from guard.plans.model import Plan
 from guard.plans.ownership.layout import Layout
 from guard.plans.reading.builder import Builder
 from guard.plans.rules import form
 
-_RULES_BY_ERROR: dict[type, Rule] = {yamlfile.LimitError: form.LIMIT, yamlfile.RepeatError: form.DUPLICATE_KEY}
+_RULES_BY_ERROR: dict[type, Rule] = {LimitError: form.LIMIT, RepeatError: form.DUPLICATE_KEY}
 
 
 def dangling_plan(path: str) -> Plan:
@@ -23,7 +24,7 @@ def read_plan(path: str, data: bytes | None, layout: Layout | None = None) -> Pl
     plan = Plan(path=path)
     try:
         if data is None:
-            raise yamlfile.LimitError("the plan is larger than the limit of 16 MiB", "Split it into several plans.")
+            raise LimitError("the plan is larger than the limit of 16 MiB", "Split it into several plans.")
         plan.source = Source.from_bytes(data)
         document = yamlfile.load(plan.source)
     except UnreadableError as error:
