@@ -97,11 +97,6 @@ class NearTree(WorkTree):
             self._edited_beside[parent] = set(decode(self._beside[parent].output()).split("\0")[:-1])
         return self._edited_beside[parent]
 
-    def ending_below(self, folder: str, suffix: str) -> list[Entry]:
-        if not self._is_near(folder):
-            return self._whole.ending_below(folder, suffix)
-        return [entry for entry in super().containing(suffix + "\0") if is_within(entry.path, folder)]
-
     @property
     def listing(self) -> Listing:
         return self._whole.listing

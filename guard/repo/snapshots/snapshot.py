@@ -4,15 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from guard.core.paths import is_within, join, parents
+from guard.core.paths import parents
 from guard.core.text import decode
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, SUBMODULE, Entry, Listing, Paths
 from guard.repo.snapshots.blobs import fetch_missing, read_blobs
 from guard.repo.snapshots.patched import Patch, Patched
 from guard.repo.snapshots.trees import Trees
-
-__all__ = ["Snapshot", "Stored", "is_within", "join", "parents"]
 
 _MAX_LINKS = 40  # as in Linux
 _MAX_LINK_SIZE = 4096
@@ -86,9 +84,6 @@ class Snapshot:
     def in_subfolders(self, folders: Collection[str], name: str) -> list[Entry]:
         """The entries `FOLDER/*/NAME`, for each of the folders."""
         return one_level_below(self.ending(name.lower()), folders, name)
-
-    def ending_below(self, folder: str, suffix: str) -> list[Entry]:
-        return [entry for entry in self.ending(suffix) if is_within(entry.path, folder)]
 
     @cached_property
     def links(self) -> list[Entry]:
