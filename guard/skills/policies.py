@@ -48,7 +48,8 @@ class Policies:
         for skill in skills:
             for name in (name for policy in self._covering(skill) for name in policy.files):
                 path = join(skill.folder, name)
-                if not self._targets.exists(path) and (not only_if_taken or self._targets.was_taken(path)):
+                is_there = self._targets.exists(path) and self._snapshot.resolve(path) is not None
+                if not is_there and (not only_if_taken or self._targets.was_taken(path)):
                     message = f"the skill has no {quoted(name)}, which a policy asks for"
                     yield Problem(POLICY, message, f"Add {quoted(path)}.", path=skill.file.path)
 

@@ -65,6 +65,10 @@ class Schema:
             errors = list(self._validator.iter_errors(root.plain() or {}))
         except RecursionError:
             raise UsageError(f"{self._path}: the schema refers to itself without end. Mend its `$ref`.") from None
+        except (ValueError, OverflowError):  # as `multipleOf` raises them
+            message = f"the frontmatter holds `.nan`, `.inf` or a huge number, which {self._path} cannot judge"
+            yield Problem(POLICY, message, "Write an ordinary number.", 1, 1)
+            return
         for error in errors:
             nearest = best_match([error])
             subject = "the frontmatter"

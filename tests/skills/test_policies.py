@@ -2,7 +2,7 @@ import json
 import sys
 
 import pytest
-from support import KILN, skill_md
+from support import KILN, Symlink, skill_md
 
 SCHEMA = "schema: rules/skill.json"
 
@@ -56,6 +56,18 @@ def test_deleting_a_required_file_is_a_breach_and_an_old_breach_blocks_nothing(r
     assert lines(repo, "--staged") == []
     repo.git("rm", "-q", here + "LICENSE")
     assert (len(lines(repo, "--staged")), len(lines(repo))) == (1, 2)
+
+
+def test_a_link_out_of_the_repository_is_no_required_file(repo):
+    repo.add({KILN: skill_md(), "skills/kiln/LICENSE": Symlink("../../../LICENSE"), **config("files: [LICENSE]")})
+    assert lines(repo) == [None]
+
+
+@pytest.mark.parametrize("number", [".nan", ".inf"])
+def test_a_number_that_json_lacks_is_a_breach(repo, number):
+    files = schema({"properties": {"heat": {"multipleOf": 0.5}}}) | config(SCHEMA)
+    repo.put({KILN: skill_md(more=f"heat: {number}\n"), **files})
+    assert lines(repo) == [1]
 
 
 def test_a_schema_may_lie_in_several_files_and_its_keys_pass_strict(repo):

@@ -13,7 +13,7 @@ _OTHER_SUFFIXES = (
     "|ipynb|j2|tmpl|template|pdf|png|jpg|jpeg|svg|gif|webp|docx|xlsx|pptx|ttf|zip"
 )
 # A name is found by its end, since a pattern that starts with a plain character is many times quicker.
-_SUFFIX = rf"\.(?:{'|'.join(SCRIPT_SUFFIXES)}|{_OTHER_SUFFIXES})(?![\w/{{<-]|\.\w)"
+_SUFFIX = rf"\.(?=[a-zR])(?:{'|'.join(SCRIPT_SUFFIXES)}|{_OTHER_SUFFIXES})(?![\w/{{<-]|\.\w)"
 _PROGRAM = r"/(?:(?<=scripts/)|(?<=bin/)|(?<=\./))[\w-]+(?![\w/*{<-]|\.\w)"
 _WORD_BACKWARDS = r"[\w./+@${}<>:~%\\#?-]*"
 _PATH = r"\w[\w.+-]*(?:/[\w.+-]+)*"
