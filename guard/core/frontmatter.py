@@ -6,6 +6,7 @@ from typing import NamedTuple
 from guard.core import yamlfile
 from guard.core.nodes import MAPPING, NULL
 from guard.core.source import Source, UnreadableError
+from guard.core.yaml_errors import LimitError, RepeatError
 
 MAX_SIZE = 256 << 10
 
@@ -35,7 +36,7 @@ class Parts(NamedTuple):
 
 
 def split(source: Source) -> Parts:
-    """Raises FenceError, or yamlfile.LimitError."""
+    """Raises FenceError, or LimitError."""
     opening = re.match(_OPENING, source.text)
     if not opening:
         raise _why_no_opening(source)
@@ -44,7 +45,7 @@ def split(source: Source) -> Parts:
         raise UnclosedError
     head = source.text[: closing.start() + 1]
     if len(head.encode()) > MAX_SIZE:
-        raise yamlfile.LimitError("the frontmatter is larger than the limit of 256 KiB", "Move text into the body.")
+        raise LimitError("the frontmatter is larger than the limit of 256 KiB", "Move text into the body.")
     return Parts(Source(head), closing.end())
 
 
@@ -52,7 +53,7 @@ def parse(head: Source) -> yamlfile.Document:
     """The root is a mapping or empty, and the slips are repeated keys. Anything else raises UnreadableError."""
     document = yamlfile.load(head)
     for slip in document.slips:
-        if not isinstance(slip, yamlfile.RepeatError):
+        if not isinstance(slip, RepeatError):
             raise slip
     root = document.root
     if root.kind not in (MAPPING, NULL):

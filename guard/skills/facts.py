@@ -39,16 +39,6 @@ def as_raised(plain: Sequence[Sequence[Any]]) -> list[Raised]:
     return [Raised._make([*start, [Edit(*edit) for edit in edits], harm]) for *start, edits, harm in plain]
 
 
-class Use(NamedTuple):
-    """A place where a skill's text names a file."""
-
-    path: str
-    line: int
-    column: int
-    passage: str  # the text around it; "" if that does not count on the file, as with an example or an output
-    is_asked_for: bool  # the text says to read or run it, and does not merely list it
-
-
 class Summary(NamedTuple):
     """What a client lists for a skill, and so all that other skills are compared with."""
 

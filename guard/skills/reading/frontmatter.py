@@ -9,6 +9,7 @@ from guard.core.edits import Edit, edited
 from guard.core.nodes import LIST, MAPPING, NULL, STRING, Node
 from guard.core.rule import Problem, Rule
 from guard.core.source import BOM, Source, UnreadableError
+from guard.core.yaml_errors import LimitError, TabError
 from guard.skills import clients, form
 from guard.skills.reading import quoting
 
@@ -32,7 +33,7 @@ class Frontmatter:
         self.is_absent = False
         if data is None:
             message = "the file is larger than the limit of 4 MiB"
-            self._unreadable(yamlfile.LimitError(message, "Move the bulk into other files, and link to them."))
+            self._unreadable(LimitError(message, "Move the bulk into other files, and link to them."))
         elif self._decode(data):
             try:
                 self._read()
@@ -93,7 +94,7 @@ class Frontmatter:
         head, self.body_start = frontmatter.split(self.source)
         try:
             document = frontmatter.parse(head)
-        except (yamlfile.LimitError, frontmatter.FenceError):
+        except (LimitError, frontmatter.FenceError):
             raise
         except UnreadableError as error:
             self._read_as_if_quoted(head, error)
@@ -149,12 +150,12 @@ class Frontmatter:
 
     def _unreadable(self, error: UnreadableError) -> None:
         self.is_absent = isinstance(error, frontmatter.AbsentError)
-        if isinstance(error, yamlfile.LimitError):
+        if isinstance(error, LimitError):
             message = f"{error.message}; guard cannot check it"
             self.problems.append(Problem(form.LIMIT, message, error.hint, error.line, error.column))
         elif isinstance(error, frontmatter.FenceError):
             self._report(form.FRONTMATTER, error, clients.NO_FRONTMATTER)
-        elif isinstance(error, yamlfile.TabError):
+        elif isinstance(error, TabError):
             self._report(form.TAB_INDENT, error, clients.TAB_INDENT)
         else:
             self._report(form.INVALID_YAML, error, clients.INVALID_YAML)

@@ -1,4 +1,4 @@
-"""The links in Markdown that name a file of the repository."""
+"""The places in Markdown that point to a file of the repository, and the finding of those that are links."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -30,6 +30,16 @@ class Link(NamedTuple):
     target: str  # a path from the file's folder
     line: int
     column: int
+
+
+class Use(NamedTuple):
+    """A place where a skill's text names a file."""
+
+    path: str
+    line: int
+    column: int
+    passage: str  # the text around it; "" if that does not count on the file, as with an example or an output
+    is_asked_for: bool  # the text says to read or run it, and does not merely list it
 
 
 def as_links(plain: Iterable[Iterable[Any]]) -> list[Link]:

@@ -10,6 +10,7 @@ from guard.core.nodes import Node
 from guard.core.rule import Problem
 from guard.core.source import Source, UnreadableError
 from guard.core.text import shorten
+from guard.core.yaml_errors import RepeatError
 from guard.skills import clients, form
 from guard.skills.reading.doubts import is_only_text
 from guard.skills.reading.keys import KNOWN_KEYS, PROSE_KEYS
@@ -116,7 +117,7 @@ def _is_yaml(entry: str, anchors: set[str]) -> bool:
     except UnreadableError:
         alias = re.search(r"[\s\[]\*([\w-]+)", entry)  # whose anchor may stand in another entry
         return alias is not None and alias[1] in anchors
-    return all(isinstance(slip, yamlfile.RepeatError) for slip in document.slips)
+    return all(isinstance(slip, RepeatError) for slip in document.slips)
 
 
 def _without_comments(key: str, value: str) -> str:

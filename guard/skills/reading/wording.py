@@ -4,10 +4,9 @@ import posixpath
 import re
 
 from guard.skills import SKILL_FILE
-from guard.skills.facts import Use
 from guard.skills.reading.body import Body
 from guard.skills.reading.fences import Fence
-from guard.skills.reading.links import is_no_file_name
+from guard.skills.reading.links import Use, is_no_file_name
 from guard.skills.reading.mentions import Mention, mentions
 
 # What one place says about a file. Of several places, the highest decides.

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from guard.core.paths import join, parents
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.text import quoted
-from guard.skills.facts import Skill, Use
+from guard.skills.facts import Skill
 from guard.skills.find import Skills, folder_of
 from guard.skills.memo import Memo, Reading
+from guard.skills.reading.links import Use
 from guard.skills.targets import Targets
 
 MISSING_FILE = Rule(
