@@ -39,10 +39,13 @@ def hooks(clone):
     clone.stage("notes.txt")
     yield clone.job("commit hook, nothing relevant", *HOOK), CLICK, 1.1
     yield edit_hook(clone, "`hook edit`, another file", clone.root / "notes.txt"), CLICK, 1.1
+    clone.commit()
     yield clone.job("commit hook, one skill", *HOOK, before=clone.edit), skillsaw, 0.2
     yield edit_hook(clone, "`hook edit`, a skill", clone.skill, before=clone.edit), skillsaw, 0.25
     yield clone.job("`guard check FILE`", "guard", "check", str(clone.skill)), skillsaw, 0.25
     yield clone.job("`skills diff --staged`, one skill", "guard", "skills", "diff", "--staged"), IMPORTS, 2.5
+    clone.stage("notes.txt")
+    yield clone.job("the same, and another file", "guard", "skills", "diff", "--staged"), IMPORTS, None
 
 
 def editor(clone):

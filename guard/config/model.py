@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from guard.config.patterns import Patterns, matches
 from guard.core.paths import is_within
+from guard.core.rule import OFF, Rule
 
 NAME = ".guard.yaml"
 SCRATCH = ".frugal-fable"
@@ -82,6 +83,12 @@ class Config(NamedTuple):
 
     def is_only_named(self, path: str) -> bool:
         return any(is_within(path, named) for named in self.named)
+
+    def may_show(self, rule: Rule, strict: bool) -> bool:
+        """A rule that needs `--strict` is also turned on by a level. One that cannot show need not run."""
+        if strict or not rule.strict_only:
+            return True
+        return any(level.rule_id == rule.id and level.severity != OFF for level in self.levels)
 
     def level(self, rule_id: str, path: str, is_folder: bool = False) -> str | None:
         """The last setting that applies."""

@@ -1,8 +1,9 @@
 """A forked process that does one share of some work. A pool's workers would outlive a parent that is killed."""
 
-import multiprocessing
 import os
+import pickle
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -13,22 +14,27 @@ class Child(Generic[Item, Value]):
     def __init__(self, work: Callable[[Sequence[Item]], list[Value]], share: Sequence[Item]) -> None:
         self._work = work
         self._share = share
-        context = multiprocessing.get_context("fork")
-        self._receiver, self._sender = context.Pipe(duplex=False)
-        context.Process(target=self._run, daemon=True).start()
-        self._sender.close()
+        self._answers, answering = os.pipe()
+        self._process = os.fork()
+        if not self._process:
+            self._run(answering)
+        os.close(answering)
 
-    def _run(self) -> None:
-        self._receiver.close()
+    def _run(self, answering: int) -> None:
         try:
-            self._sender.send(self._work(self._share))
+            os.close(self._answers)
+            with open(answering, "wb") as pipe:
+                pipe.write(pickle.dumps(self._work(self._share)))
         finally:
             os._exit(0)
 
     def values(self) -> list[Value]:
         """If the child met any trouble, its share is done again here, where the trouble can be reported."""
-        with self._receiver:
-            try:
-                return list(self._receiver.recv())
-            except (EOFError, OSError):
-                return self._work(self._share)
+        with open(self._answers, "rb") as pipe:
+            answer = pipe.read()
+        with suppress(ChildProcessError):  # it is already gone where SIGCHLD is ignored
+            os.waitpid(self._process, 0)
+        try:
+            return list(pickle.loads(answer))
+        except (EOFError, pickle.UnpicklingError):
+            return self._work(self._share)

@@ -61,9 +61,10 @@ class Node:
         return self.kind is not MAPPING and self.kind is not LIST
 
     def get(self, key: str) -> "Node | None":
-        if key not in self.pairs:
+        if self.kind is not MAPPING or key not in self.value:
             return None
-        _, value = self.pairs[key]
+        pair: tuple[Node, Node] = self.value[key]
+        _, value = pair
         return value
 
     def scalars(self) -> Iterator["Node"]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-_LEAST_SHARE = 300  # items; fewer do not pay for a process
+_LEAST_SHARE = 30  # items; fewer do not pay for a process
 _MOST_PROCESSES = 4
 
 
@@ -17,7 +17,7 @@ def in_shares(work: Callable[[Sequence[Item]], list[Value]], items: Sequence[Ite
     count = min(_usable_cores(), _MOST_PROCESSES, len(items) // _LEAST_SHARE)
     if count < 2:
         return work(items)
-    from guard.core.children import Child  # multiprocessing, which only a long list pays for
+    from guard.core.children import Child  # pickle, which only a long list pays for
 
     own, *others = [items[first::count] for first in range(count)]
     children = [Child(work, share) for share in others]

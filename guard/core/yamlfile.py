@@ -14,10 +14,8 @@ from guard.core.errors import GuardError
 from guard.core.nodes import LIST, MAPPING, MAX_DEPTH, NULL, OTHER, STRING, Node
 from guard.core.source import Source, UnreadableError
 from guard.core.text import quoted
-from guard.core.yaml_errors import LimitError, RepeatError, TabError, explain, too_deep
+from guard.core.yaml_errors import LimitError, RepeatError, explain, too_deep
 from guard.core.yaml_scalars import KINDS_BY_TAG, STANDARD_TAG, type_scalar
-
-__all__ = ["Document", "LimitError", "RepeatError", "TabError", "load"]
 
 MAX_NODES = 1_000_000
 _MAX_REPEATED = 64 << 20  # characters that aliases stand for

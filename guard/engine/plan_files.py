@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from guard.config.model import Config
@@ -42,7 +43,8 @@ def check_plan_files(place: Place, files: Sequence[str], options: Options) -> Ch
     if tree and not all(map(config.hides, inside)):
         others = other_plans(tree, config, inside)  # for their scratch paths
     sources = {plan.path: plan.source for plan in plans if plan.source}
-    findings = judge(check_plans(plans, others), config, options.strict, lambda _: sources)
+    problems = check_plans(plans, others, partial(config.may_show, strict=options.strict))
+    findings = judge(problems, config, options.strict, lambda _: sources)
     return CheckedPlans(plans, Report(findings, nothing_checked() | {"plans": len(plans)}), config)
 
 

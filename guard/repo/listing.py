@@ -6,7 +6,7 @@ It is searched as it is. A Python object for each of 200,000 files would take lo
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from guard.core.text import decode, encode
@@ -17,7 +17,6 @@ LINK = "120000"
 SUBMODULE = "160000"
 
 _BLOCK = 1 << 14  # only the blocks that a lookup lands in are split into records
-_STRETCH = 1 << 16  # what a search lowers at a time
 
 
 class Entry(NamedTuple):
@@ -117,14 +116,14 @@ class Listing:
 
     def containing(self, *texts: str) -> list[Entry]:
         """Entries that may hold one of the texts, in any ASCII letter case. A final NUL matches a path's end."""
-        needles = [encode(text).lower() for text in texts]
-        found: list[bytes] = []
-        for start, end in pairwise(self._cuts(_STRETCH)):
-            stretch = self.raw[start:end]
-            lowered = stretch.lower()
-            for needle in needles:
-                found += _records_around(stretch, lowered, needle)
-        return self._entries(b"".join(dict.fromkeys(found)))
+        records: list[bytes] = []
+        for text in texts:
+            records += _records_around(self.raw, self._lowered, encode(text).lower())
+        return self._entries(b"".join(dict.fromkeys(records)))
+
+    @cached_property
+    def _lowered(self) -> bytes:
+        return self.raw.lower()
 
     def links(self) -> list[Entry]:
         found = self._entries(b"".join(_records_around(self.raw, self.raw, LINK.encode() + b" ")))

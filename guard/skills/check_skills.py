@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator
 
 from guard.config.context import Checked, Context
-from guard.core.rule import OFF, Problem, located
+from guard.core.rule import Problem, located
 from guard.repo.listing import LINK, Entry
 from guard.skills import clients, form
 from guard.skills.examiner import examiner_of
@@ -86,15 +86,10 @@ class _SkillCheck:
         pages = [Page.of(skill) for skill in self.edited if skill.facts.linked]
         yield from self.links.dead(pages)
         yield from self.named_files.missing(self.edited)
-        if self._wants_strict_rules():
+        if any(self.config.may_show(rule, self.context.strict) for rule in RULES if rule.strict_only):
             yield from self.links.leaving(pages)
             for file, raised in self.examiner.strictly(skill.file for skill in self.edited).items():
                 yield from _revived(raised, file)
-
-    def _wants_strict_rules(self) -> bool:
-        """A level in the config turns one on too."""
-        named = (_BY_ID.get(level.rule_id) for level in self.config.levels if level.severity != OFF)
-        return self.context.strict or any(rule and rule.strict_only for rule in named)
 
     def _check_other_files(self) -> Iterator[Problem]:
         skills = self.edited + self.touched

@@ -42,7 +42,10 @@ class OnDisk(Snapshot):
             else:  # a link that git has written as text
                 yield entry, read_limited(path, limit)
         yield from self._read_files(files, limit)
-        yield from super().read(stored, limit)
+        yield from self._read_stored(stored, limit)
+
+    def _read_stored(self, entries: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
+        return super().read(entries, limit)
 
     def _read_files(self, files: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
         for file in files:

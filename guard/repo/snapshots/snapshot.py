@@ -23,6 +23,7 @@ class Snapshot:
     def __init__(self, repo: Repo | None) -> None:
         self.repo = repo
         self.oid_length = repo.oid_length if repo else _SHA1_LENGTH
+        self._submodules: dict[str, bool] = {}
         self._targets: dict[str, str] = {}
         self._found: dict[tuple[str, ...], list[Entry]] = {}
 
@@ -160,8 +161,13 @@ class Snapshot:
         return None
 
     def in_submodule(self, path: str) -> bool:
-        entries = filter(None, map(self.get, parents(path)))
-        return any(entry.mode == SUBMODULE for entry in entries)
+        return any(map(self._is_submodule, parents(path)))
+
+    def _is_submodule(self, path: str) -> bool:
+        if path not in self._submodules:
+            entry = self.get(path)
+            self._submodules[path] = entry is not None and entry.mode == SUBMODULE
+        return self._submodules[path]
 
 
 def one_level_below(entries: Iterable[Entry], folders: Collection[str], name: str) -> list[Entry]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from guard.core import startup
 from guard.core.errors import GuardError
+from guard.core.files import read_limited
 from guard.core.paths import is_within
 from guard.core.text import decode, one_line
 from guard.repo.changes import parse_raw
@@ -16,6 +17,8 @@ from guard.repo.snapshots import conversion
 from guard.repo.snapshots.disk import Folder, OnDisk, blob_id, entry_on_disk
 from guard.repo.snapshots.patched import Patched
 from guard.repo.snapshots.snapshot import Snapshot, Stored
+
+_MANY = 20
 
 
 class WorkTree(OnDisk):
@@ -91,6 +94,30 @@ class WorkTree(OnDisk):
 
     def ignores(self, path: str) -> bool:
         return self.is_forced(path)
+
+    def _read_stored(self, entries: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
+        """To read many files from the disk, and see that each is its blob, is quicker than to have git unpack them."""
+        if len(entries) < _MANY:
+            yield from super()._read_stored(entries, limit)
+            return
+        others = []
+        for entry in entries:
+            data = self._if_as_stored(entry, limit)
+            if data is None:
+                others.append(entry)
+            else:
+                yield entry, data
+        yield from super()._read_stored(others, limit)
+
+    def _if_as_stored(self, entry: Entry, limit: int) -> bytes | None:
+        path = os.path.join(self.root, entry.path)
+        if not entry.is_file or not os.path.isfile(path):
+            return None
+        with suppress(OSError):
+            data = read_limited(path, limit)
+            if data is not None and self._is_blob(data, entry.oid):
+                return data
+        return None
 
     def _read_files(self, files: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
         """As git would store them, which line-end settings, filters and encodings can change."""
