@@ -7,7 +7,7 @@ from guard.cli.skills import with_library
 from guard.core.console import say, warn, write_json
 from guard.core.text import count
 from guard.library.library import Library
-from guard.library.records import Update
+from guard.library.updates import Update
 
 
 def _tell(update: Update, as_json: bool) -> None:

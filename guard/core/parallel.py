@@ -8,7 +8,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-_LEAST_SHARE = 30  # items; fewer do not pay for a process
+_LEAST_SHARE = 20  # items; fewer do not pay for a process
 _MOST_PROCESSES = 4
 
 

@@ -1,6 +1,7 @@
 """The tricks that shorten a run. Each saves 5% or more of some command; docs/performance.md has the figures.
 
-Two more are part of the design and live with it: git's listing is searched as bytes, and the config is cached.
+Others are part of the design and live with it: the hooks import while git works, git's listing is searched as bytes,
+and the config is cached.
 """
 
 import gc

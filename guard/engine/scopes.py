@@ -10,7 +10,7 @@ from guard.core.errors import UsageError
 from guard.core.files import relative_to
 from guard.core.paths import join, parents
 from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER
-from guard.repo.git import Repo
+from guard.repo.git import Repo, required
 from guard.repo.history.commits import History
 from guard.repo.scope import Scope
 from guard.repo.snapshots.disk import Folder
@@ -31,12 +31,12 @@ class Place(NamedTuple):
 
 
 def of_staged(repo: Repo | None) -> Scope:
-    staged = Staged(repo or Repo.require("--staged"))
+    staged = Staged(required(repo, "--staged"))
     return Scope(staged.snapshot, changes=staged.changes)
 
 
 def of_range(repo: Repo | None, commits: str) -> Scope:
-    return Scope.of_history(History.of_range(repo or Repo.require("--range"), commits))
+    return Scope.of_history(History.of_range(required(repo, "--range"), commits))
 
 
 def on_disk(place: Place, as_edit: bool = False) -> Scope:

@@ -13,7 +13,7 @@ from guard.library.index.disk import is_unchanged
 from guard.library.index.home import Home
 from guard.library.index.store import Store
 from guard.library.index.updating import update_part
-from guard.library.records import Update
+from guard.library.updates import Update
 from guard.repo.git import Repo
 from guard.repo.snapshots.snapshot import Snapshot
 

@@ -12,10 +12,11 @@ from guard.core.console import warn
 from guard.library import fetching, sessions
 from guard.library.index.home import ConfigLoader, Home
 from guard.library.index.store import Store
-from guard.library.records import Comparison, Fetched, Hit, Skill, Update
+from guard.library.records import Comparison, Fetched, Hit
 from guard.library.rows import Row
 from guard.library.searching import Request, search
 from guard.library.sessions import Message, Session
+from guard.library.updates import Skill, Update
 from guard.library.usage import USED
 from guard.repo.git import Repo
 

@@ -7,9 +7,9 @@ from guard.core.files import write_atomically
 from guard.library.index.disk import file_of, read_skill
 from guard.library.index.home import Home
 from guard.library.index.updating import as_skill, update_part
-from guard.library.records import Skill
 from guard.library.rows import Row
 from guard.library.status_edit import with_status
+from guard.library.updates import Skill
 from guard.skills.find import SKILL_FILE
 
 

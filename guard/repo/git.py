@@ -12,7 +12,7 @@ from guard.core.errors import GuardError, UsageError
 from guard.core.text import decode, encode, one_line
 
 _SETTINGS = {
-    "LC_ALL": "C",  # `find` reads one of git's messages
+    "LC_ALL": "C",  # `Lookup` reads one of git's messages
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",  # a push sends the real objects, whatever `git replace` shows
@@ -20,6 +20,7 @@ _SETTINGS = {
 }
 _UNWANTED = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH")
 LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+_RELATIVE = "--path-format=relative"  # keeps a newline in a parent folder's name out of a line-based answer
 _EMPTY_TREE = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
@@ -103,31 +104,11 @@ class Repo:
             started: Repo | None = startup.take_started(folder)
             if started:
                 return started
-        env = _environment(foreign)
-        # Relative paths keep a newline in a parent folder's name out of this line-based answer.
-        ask = ("rev-parse", "--path-format=relative")
-        rest = ("--git-dir", "--git-common-dir", "--show-object-format", "--quiet", "--verify", "HEAD")
-        code, out, err = Call((*ask, "--show-toplevel", *rest), folder, env).finish()
-        bare = "must be run in a work tree" in err
-        if bare:
-            code, out, err = Call((*ask, "--git-dir", *rest), folder, env).finish()
-        if "not a git repository (or any" in err:
-            return None
-        if code not in (0, 1):
-            raise GuardError(f"git cannot open this repository: {one_line(err)}")
-        lines = decode(out).split("\n")[:-1]
-        if lines[0] == ask[1]:
-            raise GuardError("guard needs git 2.31 or newer")
-        here = os.path.realpath(folder)
-        root, *folders = (os.path.normpath(os.path.join(here, line)) for line in lines[:3])
-        return cls(root, env, folders + lines[3:], bare)
+        return Lookup(folder, foreign).result()
 
     @classmethod
     def require(cls, purpose: str) -> "Repo":
-        repo = cls.find()
-        if repo:
-            return repo
-        raise UsageError(f"{purpose} needs a git repository, and this folder is not in one")
+        return required(cls.find(), purpose)
 
     @cached_property
     def is_partial(self) -> bool:
@@ -179,6 +160,41 @@ class Repo:
             return False
         _source, _line, pattern, _path = fields
         return bool(pattern) and not pattern.startswith(b"!")
+
+
+class Lookup:
+    """Git starts looking for the repository around a folder at once."""
+
+    def __init__(self, folder: str = ".", foreign: bool = False) -> None:
+        self._folder = folder
+        self._env = _environment(foreign)
+        self._call = self._ask("--show-toplevel")
+
+    def _ask(self, root: str) -> Call:
+        facts = ("--git-dir", "--git-common-dir", "--show-object-format", "--quiet", "--verify", "HEAD")
+        return Call(("rev-parse", _RELATIVE, root, *facts), self._folder, self._env)
+
+    def result(self) -> Repo | None:
+        code, out, err = self._call.finish()
+        bare = "must be run in a work tree" in err
+        if bare:
+            code, out, err = self._ask("--git-dir").finish()
+        if "not a git repository (or any" in err:
+            return None
+        if code not in (0, 1):
+            raise GuardError(f"git cannot open this repository: {one_line(err)}")
+        lines = decode(out).split("\n")[:-1]
+        if lines[0] == _RELATIVE:
+            raise GuardError("guard needs git 2.31 or newer")
+        here = os.path.realpath(self._folder)
+        root, *folders = (os.path.normpath(os.path.join(here, line)) for line in lines[:3])
+        return Repo(root, self._env, folders + lines[3:], bare)
+
+
+def required(repo: Repo | None, purpose: str) -> Repo:
+    if not repo:
+        raise UsageError(f"{purpose} needs a git repository, and this folder is not in one")
+    return repo
 
 
 def _environment(foreign: bool) -> dict[str, str]:

@@ -8,8 +8,8 @@ from guard.library.index.home import Home
 from guard.library.index.scan import Scan
 from guard.library.index.store import Store
 from guard.library.index.trees import open_tree, tree_around
-from guard.library.records import Skill, Update
 from guard.library.rows import Difference, Row
+from guard.library.updates import Skill, Update
 from guard.repo.snapshots.snapshot import Snapshot
 
 
