@@ -8,11 +8,7 @@ import gc
 import os
 import sys
 from contextlib import suppress
-from functools import cache
 from typing import Any, NoReturn
-
-if sys.platform == "linux":
-    import resource
 
 _started: dict[str, Any] = {}
 
@@ -28,20 +24,6 @@ def exit_at_once(code: int) -> NoReturn:
         with suppress(OSError):
             stream.flush()
     os._exit(code)
-
-
-def output_file() -> int | None:
-    """A file in memory for git's output. A pipe holds 64 KiB and then stops git until Python is ready to read."""
-    if sys.platform == "linux" and _files_may_grow():
-        return os.memfd_create("git")
-    return None
-
-
-@cache
-def _files_may_grow() -> bool:
-    """A limit on the size of files holds for those in memory too."""
-    soft_limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
-    return soft_limit == resource.RLIM_INFINITY
 
 
 def will_list_work_tree(argv: list[str]) -> bool:

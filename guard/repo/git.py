@@ -44,23 +44,16 @@ class Call:
         self, args: tuple[str, ...], cwd: str, env: dict[str, str], piped: bool = False, stderr: int = subprocess.PIPE
     ) -> None:
         self.name = args[0]
-        self._spool = None
-        stdin = subprocess.PIPE
-        if not piped:
-            self._spool = startup.output_file()
-            stdin = subprocess.DEVNULL
-        stdout = self._spool or subprocess.PIPE
+        stdin = subprocess.PIPE if piped else subprocess.DEVNULL
         try:
-            self.process = subprocess.Popen(("git", *args), cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
+            self.process = subprocess.Popen(
+                ("git", *args), cwd=cwd, env=env, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr
+            )
         except FileNotFoundError:
             raise GuardError("git is not on PATH, so nothing was checked") from None
 
     def finish(self, data: bytes | None = None) -> Answer:
         out, err = self.process.communicate(data)
-        if self._spool:
-            with open(self._spool, "rb", buffering=0) as spool:
-                spool.seek(0)
-                out = spool.read()
         return Answer(self.process.returncode, out, decode(err or b"").strip())
 
     def ask(self, question: bytes, fields: int) -> list[bytes]:
