@@ -1,7 +1,8 @@
 """From problems to findings: the config's levels, the files' own comments, and each finding's source line."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 
 from guard.config.model import Config
 from guard.core.findings import Finding, in_order
@@ -13,39 +14,46 @@ from guard.repo.snapshots.snapshot import Snapshot
 _COMMENT = r"\s*(?:#|//|<!--)\s*guard:\s*ignore\s(.*)"
 _MAX_SIZE = 16 << 20  # of the largest file that any guard reads
 
-SourceReader = Callable[[set[str]], dict[str, Source]]
+# Gives the text of those of these paths that have one, each with its path.
+SourceReader = Callable[[set[str]], Iterable[tuple[str, Source]]]
 
 
 def judge(problems: Iterable[Problem], config: Config, strict: bool, read: SourceReader) -> list[Finding]:
-    shown = []
+    """The files are read one at a time, since all of a large library may have findings."""
+    findings = []
+    on_lines: dict[str, list[Finding]] = defaultdict(list)
     for problem in problems:
         severity = _severity(problem, config, strict)
-        if severity != OFF:
-            shown.append((problem, severity))
-    sources = read({problem.path for problem, _ in shown if problem.line})
-    findings = []
-    for problem, severity in shown:
-        source = sources.get(problem.path)
-        source_line = None
-        if source and problem.line:
-            may_silence = config.ignore_comments and not problem.rule.mandatory
-            if may_silence and _is_silenced(source, problem.line, problem.rule.id):
-                continue
-            source_line = source.line(problem.line)
-        findings.append(_finding(problem, severity, strict, source_line))
+        if severity == OFF:
+            continue
+        if problem.line:
+            on_lines[problem.path].append(_finding(problem, severity, strict))
+        else:
+            findings.append(_finding(problem, severity, strict))
+    for path, source in read(set(on_lines)):
+        findings += _with_lines(on_lines.pop(path, ()), source, config)
+    for unread in on_lines.values():
+        findings += unread
     return in_order(findings)
 
 
 def sources_in(snapshot: Snapshot) -> SourceReader:
-    def read(paths: set[str]) -> dict[str, Source]:
+    def read(paths: set[str]) -> Iterator[tuple[str, Source]]:
         entries = filter(None, map(snapshot.get, sorted(paths)))
-        sources = {}
         for entry, data in snapshot.read(entries, _MAX_SIZE):
             if data and b"\0" not in data[:4]:  # UTF-16 has no line to show
-                sources[entry.path] = Source(decode(data))
-        return sources
+                yield entry.path, Source(decode(data))
 
     return read
+
+
+def _with_lines(findings: Iterable[Finding], source: Source, config: Config) -> Iterator[Finding]:
+    """Without those that a comment silences."""
+    for finding in findings:
+        assert finding.line
+        may_silence = config.ignore_comments and not finding.rule.mandatory
+        if not (may_silence and _is_silenced(source, finding.line, finding.rule.id)):
+            yield finding._replace(source_line=source.line(finding.line))
 
 
 def _severity(problem: Problem, config: Config, strict: bool) -> str:
@@ -59,7 +67,7 @@ def _severity(problem: Problem, config: Config, strict: bool) -> str:
     return problem.severity or rule.severity
 
 
-def _finding(problem: Problem, severity: str, strict: bool, source_line: str | None) -> Finding:
+def _finding(problem: Problem, severity: str, strict: bool) -> Finding:
     return Finding(
         rule=problem.rule,
         severity=severity,
@@ -70,7 +78,7 @@ def _finding(problem: Problem, severity: str, strict: bool, source_line: str | N
         hint=problem.hint,
         blocks=severity == ERROR or (strict and not problem.rule.advisory),
         edits=problem.edits,
-        source_line=source_line,
+        source_line=None,
     )
 
 

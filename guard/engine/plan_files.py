@@ -44,7 +44,7 @@ def check_plan_files(place: Place, files: Sequence[str], options: Options) -> Ch
         others = other_plans(tree, config, inside)  # for their scratch paths
     sources = {plan.path: plan.source for plan in plans if plan.source}
     problems = check_plans(plans, others, partial(config.may_show, strict=options.strict))
-    findings = judge(problems, config, options.strict, lambda _: sources)
+    findings = judge(problems, config, options.strict, lambda _: sources.items())
     return CheckedPlans(plans, Report(findings, nothing_checked() | {"plans": len(plans)}), config)
 
 

@@ -116,5 +116,5 @@ def _failure(error: Exception, path: str) -> Finding:
 
 def _finding(problem: Problem) -> Finding:
     """No config can have a say, since there may be none that works."""
-    [finding] = judge([problem], Config(), strict=False, read=lambda _: {})
+    [finding] = judge([problem], Config(), strict=False, read=lambda _: ())
     return finding
