@@ -7,7 +7,9 @@ and the config is cached.
 import gc
 import os
 import sys
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, NoReturn
 
 _started: dict[str, Any] = {}
@@ -43,3 +45,10 @@ def keep_started(folder: str, found: object) -> None:
 def take_started(folder: str) -> Any:
     """Only its first user gets it, since files may change later."""
     return _started.pop(folder, None)
+
+
+def import_while(is_waiting: Callable[[], bool], modules: Iterable[str]) -> None:
+    """Git takes as long to read a very large index as Python takes to import what may be needed next."""
+    for name in modules:
+        if is_waiting():
+            import_module(name)

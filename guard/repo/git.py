@@ -112,6 +112,14 @@ class Repo:
             return False
         return any(name.endswith(".promisor") for name in names)
 
+    def stat_index(self) -> os.stat_result | None:
+        """Of the index that a commit would be made from. There is none before the first `git add`."""
+        path = self.env.get("GIT_INDEX_FILE") or os.path.join(self.git_dir, "index")
+        try:
+            return os.stat(os.path.join(self.root, path))
+        except OSError:
+            return None
+
     def start(self, *args: str, piped: bool = False) -> Call:
         return Call(args, self.root, self.env, piped)
 

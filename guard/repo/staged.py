@@ -7,7 +7,6 @@ from guard.repo.changes import Changes, by_path, in_all
 from guard.repo.git import Repo
 from guard.repo.history.commits import History
 from guard.repo.snapshots.index import Index, compare
-from guard.repo.snapshots.snapshot import Snapshot
 
 
 class Staged:
@@ -19,7 +18,7 @@ class Staged:
         self._index = Index(repo, since)
 
     @property
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> Index:
         return self._index
 
     @property

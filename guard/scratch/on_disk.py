@@ -9,7 +9,7 @@ from itertools import islice
 from guard.config.model import Config
 from guard.core.paths import join, parents
 from guard.repo.git import Repo
-from guard.repo.history.versions import index_size, untracked
+from guard.repo.history.versions import untracked
 
 _MAX_NAMES_NEAR_TOP = 1000  # about a millisecond
 _MAX_INDEX_SIZE = 1 << 20  # about 10,000 files, which git walks in a few dozen milliseconds
@@ -22,7 +22,8 @@ def scratch_folders(repo: Repo, config: Config, staged: Iterable[str], thorough:
     was_cut_short = len(paths) == _MAX_NAMES_NEAR_TOP
     if was_cut_short:
         paths += _above(repo.root, staged, config)
-        if thorough and index_size(repo) <= _MAX_INDEX_SIZE:
+        index = repo.stat_index()
+        if thorough and (not index or index.st_size <= _MAX_INDEX_SIZE):
             paths += untracked(repo, even_if_ignored=config.all_scratch_roots)
     return set(filter(None, map(config.scratch_root, paths)))
 

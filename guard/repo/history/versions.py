@@ -1,6 +1,5 @@
 """Small questions about files, in commits, in the index and on disk, answered without a snapshot."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -54,11 +53,3 @@ def untracked(repo: Repo, even_if_ignored: Iterable[str]) -> list[str]:
     """The untracked files that git does not ignore, and those in folders of these names."""
     exceptions = [f"--exclude=!**/{name}{below}" for name in even_if_ignored for below in ("", "/**")]
     return decode(repo.run("ls-files", "-oz", "--exclude-standard", *exceptions)).split("\0")[:-1]
-
-
-def index_size(repo: Repo) -> int:
-    """In bytes, which tells roughly how many files git tracks without reading it."""
-    try:
-        return os.path.getsize(os.path.join(repo.git_dir, "index"))
-    except OSError:
-        return 0

@@ -1,6 +1,5 @@
 """Git's index as a snapshot: a commit, and what is staged on top of it."""
 
-import os
 from functools import cached_property
 
 from guard.repo.changes import RAW_DIFF, Change, Changes, by_path, undone
@@ -9,6 +8,8 @@ from guard.repo.listing import Listing, Paths
 from guard.repo.snapshots.patched import Patched
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.trees import Trees
+
+_LARGE = 4 << 20
 
 
 def compare(repo: Repo, base: str, *options: str) -> Call:
@@ -38,12 +39,13 @@ class Index(Snapshot):
             self._searches.keep()
 
     def _file_stamp(self) -> tuple[int, int] | None:
-        path = self.repo.env.get("GIT_INDEX_FILE") or os.path.join(self.repo.git_dir, "index")
-        try:
-            stat = os.stat(os.path.join(self.repo.root, path))
-        except OSError:
-            return None
-        return stat.st_ino, stat.st_mtime_ns
+        stat = self.repo.stat_index()
+        return stat and (stat.st_ino, stat.st_mtime_ns)
+
+    def is_slow_to_read(self) -> bool:
+        """Whether git is still at work on an index of some 40,000 files or more."""
+        stat = self.repo.stat_index()
+        return stat is not None and stat.st_size > _LARGE and self._diff.process.poll() is None
 
     @cached_property
     def changes(self) -> Changes:
