@@ -48,7 +48,7 @@ def take_started(folder: str) -> Any:
 
 
 def import_while(is_waiting: Callable[[], bool], modules: Iterable[str]) -> None:
-    """Git takes as long to read a very large index as Python takes to import what may be needed next."""
+    """Uses the time in which git reads its index for what is needed next."""
     for name in modules:
         if is_waiting():
             import_module(name)

@@ -51,6 +51,7 @@ GUARDS = (
     ),
 )
 NAMES = tuple(dict.fromkeys(guard.name for guard in GUARDS))
+FOR_A_SKILL = ("guard.skills.check_skills", "yaml", "guard.skills.examine")  # what the check of one is sure to import
 
 
 def nothing_checked() -> dict[str, int]:

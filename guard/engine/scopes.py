@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from guard.config.model import NAME
+from guard.core import startup
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
 from guard.core.paths import join, parents
+from guard.engine.guards import FOR_A_SKILL
 from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER
 from guard.repo.git import Repo, required
 from guard.repo.history.commits import History
@@ -17,7 +19,7 @@ from guard.repo.snapshots.disk import Folder
 from guard.repo.snapshots.near import NearTree
 from guard.repo.snapshots.worktree import WorkTree, work_tree
 from guard.repo.staged import Staged
-from guard.skills.find import LOCK_FILE, SKILL_FILE, folder_of
+from guard.skills.find import LOCK_FILE, SKILL_FILE, folder_of, is_skill_file
 
 _MOST_NEAR = 20  # folders, past which git is as quick to look at everything
 
@@ -45,6 +47,8 @@ def on_disk(place: Place, as_edit: bool = False) -> Scope:
         tops = sorted({path.partition("/")[0] for path in place.named})
         return Scope(Folder(place.root, tops or [""]), place.named or None)
     tree = _tree_around(place.repo, place.named, as_edit)
+    if any(map(is_skill_file, place.named)):
+        startup.import_while(tree.is_looking, FOR_A_SKILL)
     named = [_as_git_spells_it(tree, path) for path in place.named]
     ignored = _ignored(tree, named)
     if ignored:

@@ -5,6 +5,7 @@ from guard.core import startup
 from guard.core.console import warn
 from guard.core.errors import UsageError
 from guard.engine.checking import context_for, run_guards
+from guard.engine.guards import FOR_A_SKILL
 from guard.engine.options import Options
 from guard.library.find import outdated
 from guard.repo.scope import Scope
@@ -13,11 +14,9 @@ from guard.repo.staged import Staged
 from guard.report.formats import show_if_any
 from guard.skills.find import Skills, skills_of
 
-_FOR_A_STAGED_SKILL = ("guard.skills.check_skills", "yaml", "guard.skills.examine", "guard.library.hooks")
-
 
 def commit(staged: Staged, options: Options, hook: str) -> int:
-    startup.import_while(staged.snapshot.is_slow_to_read, _FOR_A_STAGED_SKILL)
+    startup.import_while(staged.snapshot.is_slow_to_read, (*FOR_A_SKILL, "guard.library.hooks"))
     scope = Scope(staged.snapshot, changes=staged.changes)
     context = context_for(scope, options, _config(staged, options))
     skills = context.shared(skills_of)

@@ -46,6 +46,9 @@ class WorkTree(OnDisk):
         self._differences = repo.start("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", *paths)
         self._index = index or repo.start("ls-files", "-sz")
 
+    def is_looking(self) -> bool:
+        return any(call.process.poll() is None for call in (self._differences, *self._others))
+
     @cached_property
     def index(self) -> Snapshot:
         if isinstance(self._index, Snapshot):
