@@ -158,3 +158,13 @@ def test_git_is_asked_about_any_number_of_paths_whatever_it_warns_of(repo, opene
     asked = opened()
     paths = ["build/a", "kept", "a/" * 3000, "link/beyond", "build/b"]
     assert [asked.ignored(path) for path in paths] == [True, False, False, False, True]
+
+
+def test_many_files_are_read_as_git_has_them_whatever_is_on_the_disk(repo, opened):
+    files = {f"notes/{number}.md": f"note {number}\n" for number in range(30)}
+    repo.save(files)
+    repo.git("update-index", "--assume-unchanged", "notes/1.md", "notes/2.md")
+    repo.put({"notes/1.md": "another\n"})
+    (repo.root / "notes/2.md").unlink()
+    tree = WorkTree(opened())
+    assert {entry.path: data.decode() for entry, data in tree.read(tree.under("notes"), 100)} == files
