@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -62,8 +63,8 @@ def find_program(name, folders):
 
 @pytest.fixture
 def tool():
-    """Finds a program in GUARD_TEST_TOOLS, or on PATH."""
-    return lambda name: find_program(name, [*TOOLS, os.environ["PATH"]])
+    """Finds a program in GUARD_TEST_TOOLS, beside this Python, or on PATH."""
+    return lambda name: find_program(name, [*TOOLS, os.path.dirname(sys.executable), os.environ["PATH"]])
 
 
 @pytest.fixture
