@@ -10,6 +10,14 @@ def parents(path: str) -> Iterator[str]:
         yield path
 
 
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
 def join(folder: str, name: str) -> str:
     if folder and name:
         return f"{folder}/{name}"

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from guard.core.paths import base_name
 from guard.core.text import one_line
 from guard.repo.listing import Entry
 from guard.skills.examiner import Examiner
-from guard.skills.find import SKILL_FILE, Skills, base_name
+from guard.skills.find import SKILL_FILE, Skills
 
 
 class Blurb(NamedTuple):

@@ -4,12 +4,11 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from guard.core.paths import is_within, join
+from guard.core.paths import base_name, is_within, join
 from guard.core.text import encode
 from guard.drift.files import inside
 from guard.drift.records import COMMAND, HOOK, NOTHING, SCRIPT, TOOL, Power, Record
 from guard.skills.digests import NO_FILES
-from guard.skills.find import base_name
 
 ADDED = "added"
 REMOVED = "removed"

@@ -4,12 +4,13 @@ import os
 
 from guard.core.errors import reason
 from guard.core.findings import Finding, Report
+from guard.core.paths import folder_of
 from guard.core.text import shell_word
 from guard.drift import lock
 from guard.drift.locking.reading import NewerError
 from guard.drift.locking.rules import lock_damaged, lock_drift
 from guard.repo.staged import Staged
-from guard.skills.find import LOCK_FILE, Skills, folder_of, is_skill_file
+from guard.skills.find import LOCK_FILE, Skills, is_skill_file
 
 
 def relock(staged: Staged, skills: Skills, report: Report, hook: str) -> Report:

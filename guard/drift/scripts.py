@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from guard.core.paths import is_within, join, parents
+from guard.core.paths import folder_of, is_within, join, parents
 from guard.drift.files import Files, inside, is_lockable
 from guard.repo.listing import EXECUTABLE, SUBMODULE, Entry
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import Skills, folder_of, is_skill_file
+from guard.skills.find import Skills, is_skill_file
 from guard.skills.reading.powers import Declared
 
 _SHELLS = (".sh", ".bash", ".zsh", ".ksh", ".fish", ".ps1", ".psm1", ".bat", ".cmd")

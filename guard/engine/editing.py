@@ -7,7 +7,7 @@ from typing import NamedTuple
 from guard.config.context import Context
 from guard.core.files import relative_to
 from guard.core.findings import Finding
-from guard.core.paths import is_within
+from guard.core.paths import folder_of, is_within
 from guard.core.rule import ERROR
 from guard.core.text import count, printable, shorten
 from guard.engine import scopes
@@ -16,7 +16,7 @@ from guard.engine.options import Options
 from guard.engine.scopes import Place
 from guard.library.find import has_index
 from guard.repo.git import Repo
-from guard.skills.find import folder_of, is_skill_file, skills_of
+from guard.skills.find import is_skill_file, skills_of
 
 _MOST_FINDINGS = 10  # all of this takes room in the agent's context
 _LONGEST_LINE = 600

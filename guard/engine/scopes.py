@@ -9,7 +9,7 @@ from guard.config.model import NAME
 from guard.core import startup
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
-from guard.core.paths import join, parents
+from guard.core.paths import folder_of, join, parents
 from guard.engine.guards import FOR_A_SKILL
 from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER
 from guard.repo.git import Repo, required
@@ -19,7 +19,7 @@ from guard.repo.snapshots.disk import Folder
 from guard.repo.snapshots.near import NearTree
 from guard.repo.snapshots.worktree import WorkTree, work_tree
 from guard.repo.staged import Staged
-from guard.skills.find import LOCK_FILE, SKILL_FILE, folder_of, is_skill_file
+from guard.skills.find import LOCK_FILE, SKILL_FILE, is_skill_file
 
 _MOST_NEAR = 20  # folders, past which git is as quick to look at everything
 
@@ -70,11 +70,16 @@ def _tree_around(repo: Repo, named: list[str], as_edit: bool) -> WorkTree:
     return NearTree(repo, [*near, NAME, LOCK_FILE], homes, SKILL_FILE)
 
 
-def _skill_around(root: str, path: str) -> str | None:
+def _skill_around(root: str, path: str) -> str:
+    return _folder_holding(root, path, SKILL_FILE)
+
+
+def _folder_holding(root: str, path: str, name: str) -> str:
+    """The innermost folder below the root that a path is or lies in and that holds this name, or "" if none does."""
     for folder in (path, *parents(path)):
-        if folder and os.path.lexists(os.path.join(root, folder, SKILL_FILE)):
+        if folder and os.path.lexists(os.path.join(root, folder, name)):
             return folder
-    return None
+    return ""
 
 
 def _ignored(tree: WorkTree, named: list[str]) -> list[str]:
@@ -171,10 +176,7 @@ def _holds(repo: Repo | None, folder: str) -> bool:
 
 def nested_repository(root: str, path: str) -> str:
     """The innermost submodule or other repository that a path is or lies in, or "" if it is the root's own."""
-    for folder in (path, *parents(path)):
-        if folder and os.path.lexists(os.path.join(root, folder, ".git")):
-            return folder
-    return ""
+    return _folder_holding(root, path, ".git")
 
 
 def _plain_root(here: str, common: str) -> str:

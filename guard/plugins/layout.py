@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from guard.core.paths import join, parents
+from guard.core.paths import folder_of, join, parents
 from guard.core.rule import Problem
 from guard.core.text import quoted
 from guard.plugins import rules
 from guard.plugins.find import CLAUDE_FOLDER
 from guard.plugins.model import Plugin
 from guard.plugins.tree import Tree
-from guard.skills.find import SKILL_FILE, folder_of, is_skill_file
+from guard.skills.find import SKILL_FILE, is_skill_file
 
 _MISPLACED = f"{CLAUDE_FOLDER}/skills"
 

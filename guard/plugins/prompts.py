@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from guard.core.paths import join
+from guard.core.paths import base_name, join
 from guard.plugins.find import OWN_AGENTS, OWN_COMMANDS, OWN_FOLDER, around
 from guard.plugins.model import Plugin
 from guard.plugins.tree import Tree
 from guard.repo.listing import Entry
-from guard.skills.find import SKILL_FILE, base_name
+from guard.skills.find import SKILL_FILE
 
 
 class Kind(Enum):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from guard.config.context import Checked, Context
 from guard.config.model import Config
+from guard.core.paths import base_name
 from guard.core.rule import Problem
 from guard.core.text import quoted, shorten
 from guard.repo.listing import LINK, Entry
@@ -69,7 +70,7 @@ def _personal_line(path: str) -> str | None:
     """The .gitignore line for a personal file, and None for any other."""
     lowered = "/" + path.lower()
     if lowered.endswith("/claude.local.md"):
-        return path.rpartition("/")[2]
+        return base_name(path)
     if lowered.endswith("/.claude/settings.local.json"):
         return "**/.claude/settings.local.json"
     if "/.claude/worktrees/" in lowered:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from guard.config.model import NAME as CONFIG_NAME
 from guard.config.model import Config
 from guard.config.plan_files import may_be_plan
-from guard.core.paths import join
+from guard.core.paths import base_name, folder_of, join
 from guard.core.rule import Problem
 from guard.core.text import decode, quoted
 from guard.repo.listing import Entry
@@ -59,7 +59,7 @@ def citations(scope: Scope, config: Config) -> Iterator[Problem]:
 
 
 def _is_exempt(entry: Entry, config: Config) -> bool:
-    name = entry.path.rpartition("/")[2]
+    name = base_name(entry.path)
     is_ignore_file = name.endswith("ignore") and "." in name
     return is_ignore_file or name in (CONFIG_NAME, ".gitattributes") or bool(config.scratch_root(entry.path))
 
@@ -91,7 +91,7 @@ def _cited(snapshot: Snapshot, config: Config, citing: str, mention: _Mention) -
     """Text does not show where a path starts or ends, so each likely cut is tried against the disk."""
     assert snapshot.repo
     ends = [end.start() for end in re.finditer(r"[^A-Za-z0-9/]|$", mention.rest)]
-    beside_the_file = join(citing.rpartition("/")[0], mention.lead or "./")
+    beside_the_file = join(folder_of(citing), mention.lead or "./")
     for start in (mention.lead, beside_the_file, ""):
         for end in ends[:_MAX_ENDS]:
             path = snapshot.resolve(start + mention.root + mention.rest[:end])

@@ -3,12 +3,13 @@
 from collections.abc import Container, Iterable, Iterator
 
 from guard.config.context import Checked, Context
+from guard.core.paths import folder_of
 from guard.core.rule import Problem, located
 from guard.repo.listing import LINK, Entry
 from guard.skills import clients, form
 from guard.skills.examiner import examiner_of
 from guard.skills.facts import Raised, Skill
-from guard.skills.find import MAX_SIZE, affected_of, folder_of, is_skill_file, possible_owners, skills_of
+from guard.skills.find import MAX_SIZE, affected_of, is_skill_file, possible_owners, skills_of
 from guard.skills.neighbourhood import Neighbourhood
 from guard.skills.rules import codex, fields, keys, neighbours, place, scripts, strays, text
 from guard.skills.rules.links import BROKEN_LINK, LINK_LEAVES, Links, Page, is_sample

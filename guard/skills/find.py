@@ -6,7 +6,7 @@ from functools import cached_property
 
 from guard.config.context import Context
 from guard.config.model import NAME, Config
-from guard.core.paths import join, parents
+from guard.core.paths import folder_of, join, parents
 from guard.repo.listing import LINK, SUBMODULE, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
@@ -20,14 +20,6 @@ _CLIENT_FOLDERS = tuple(
     f"/.{client}/skills"
     for client in ("agents", "claude", "codex", "copilot", "cursor", "gemini", "github", "opencode")
 )
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def base_name(path: str) -> str:
-    return path.rpartition("/")[2]
 
 
 def is_skill_file(path: str) -> bool:

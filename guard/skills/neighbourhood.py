@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from guard.config.context import Context
-from guard.core.paths import is_within, join, parents
+from guard.core.paths import base_name, folder_of, is_within, join, parents
 from guard.core.rule import Problem
 from guard.repo.listing import LINK, Entry
 from guard.skills.examiner import examiner_of
 from guard.skills.facts import Skill, Summary
-from guard.skills.find import SKILL_FILE, base_name, folder_of, is_skill_file, skills_of
+from guard.skills.find import SKILL_FILE, is_skill_file, skills_of
 from guard.skills.rules.listing import check_listing
 from guard.skills.rules.neighbours import Siblings
 

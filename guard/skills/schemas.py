@@ -15,11 +15,12 @@ from referencing.jsonschema import specification_with
 from guard.core import jsonfile, yamlfile
 from guard.core.errors import ConfigError, UsageError
 from guard.core.nodes import STRING, Node
+from guard.core.paths import folder_of
 from guard.core.rule import Problem
 from guard.core.source import Source, UnreadableError
 from guard.core.text import quoted, shorten
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import MAX_SIZE, folder_of
+from guard.skills.find import MAX_SIZE
 from guard.skills.rules.policy import POLICY
 
 _REFERENCE_KEYS = ("$ref", "$dynamicRef")

@@ -3,10 +3,10 @@
 import posixpath
 from functools import cached_property
 
-from guard.core.paths import join, parents
+from guard.core.paths import base_name, folder_of, join, parents
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
-from guard.skills.find import ROOT_SKILL_PARTS, base_name, folder_of, gone_paths
+from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
 
 
 class Listed:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from guard.config.context import Checked, Context
 from guard.config.model import NAME
+from guard.core.paths import folder_of
 from guard.core.rule import ERROR, Problem, Rule
 from guard.core.text import decode, some
 from guard.drift import find
 from guard.drift.catalogs.table import Catalog, Table, catalogs_in, rows_for, table_of
 from guard.drift.earlier import earlier_skills
 from guard.skills.examiner import Examiner, examiner_of
-from guard.skills.find import Skills, folder_of, is_skill_file
+from guard.skills.find import Skills, is_skill_file
 
 out_of_date = Rule(
     "drift-catalog",

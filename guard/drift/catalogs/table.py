@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from guard.core.paths import is_within, join
+from guard.core.paths import folder_of, is_within, join
 from guard.core.text import one_line
 from guard.drift import markdown
 from guard.drift.blurbs import blurbs
 from guard.skills.examiner import Examiner
-from guard.skills.find import SKILL_FILE, Skills, folder_of, is_skill_file
+from guard.skills.find import SKILL_FILE, Skills, is_skill_file
 
 HEADER = ("| Skill | Description |", "| --- | --- |")
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
-from guard.core.paths import is_within, parents
+from guard.core.paths import folder_of, is_within, parents
 from guard.core.text import some
 from guard.drift.locking.reading import EVERYTHING
-from guard.skills.find import Skills, folder_of, is_skill_file
+from guard.skills.find import Skills, is_skill_file
 
 
 def is_pinned(pins: Collection[str], folder: str) -> bool:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from guard.core.paths import join
+from guard.core.paths import folder_of, join
 from guard.drift.files import Files, files_of, inside
 from guard.drift.find import client_folder
 from guard.repo.listing import LINK
 from guard.skills.digests import BlobIds
-from guard.skills.find import SKILL_FILE, Skills, folder_of, is_skill_file
+from guard.skills.find import SKILL_FILE, Skills, is_skill_file
 
 Roots = tuple[str, ...]  # folders that mirror each other, such as `.claude/skills` and `.agents/skills`
 Contents = dict[str, str]  # each file's mode and blob id, by its path in the skill; empty for a missing copy

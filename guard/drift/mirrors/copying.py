@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from guard.core.errors import RefusedError
 from guard.core.files import write_atomically
-from guard.core.paths import join, parents
+from guard.core.paths import folder_of, join, parents
 from guard.core.text import shell_word, some
 from guard.drift.mirrors.choosing import Past
 from guard.drift.mirrors.copies import Copy, blob_of, differences
 from guard.repo.listing import FILE, LINK, SUBMODULE, Entry
 from guard.repo.snapshots.disk import OnDisk
 from guard.skills.digests import BlobIds
-from guard.skills.find import SKILL_FILE, folder_of
+from guard.skills.find import SKILL_FILE
 
 
 class Job(NamedTuple):

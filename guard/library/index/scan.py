@@ -10,7 +10,7 @@ from guard.config.model import Config
 from guard.core.console import warn, with_progress
 from guard.core.errors import UsageError, reason
 from guard.core.files import file_inside, read_limited
-from guard.core.paths import join
+from guard.core.paths import base_name, join
 from guard.library.index.disk import UNSETTLED, is_telling, link_signature, revision_of, signature
 from guard.library.index.home import ConfigLoader
 from guard.library.index.store import Store
@@ -19,7 +19,7 @@ from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.disk import OnDisk
 from guard.repo.snapshots.worktree import WorkTree
 from guard.skills.digests import digests
-from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name
+from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills
 
 
 class _Found(NamedTuple):

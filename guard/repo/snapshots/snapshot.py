@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from guard.core.paths import parents
+from guard.core.paths import folder_of, parents
 from guard.core.text import decode
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, SUBMODULE, Entry, Listing, Paths
@@ -174,7 +174,7 @@ def one_level_below(entries: Iterable[Entry], folders: Collection[str], name: st
     wanted = set(folders)
     ending = "/" + name
     named = (entry for entry in entries if entry.path.endswith(ending))
-    return [entry for entry in named if entry.path[: -len(ending)].rpartition("/")[0] in wanted]
+    return [entry for entry in named if folder_of(entry.path[: -len(ending)]) in wanted]
 
 
 class Stored(Snapshot):

@@ -2,6 +2,7 @@
 
 import re
 
+from guard.core.paths import base_name
 from guard.skills.reading.body import Body
 from guard.skills.reading.links import Link
 from guard.skills.reading.mentions import SCRIPT_SUFFIXES, Mention
@@ -26,7 +27,7 @@ def runs(body: Body, by_path: dict[str, list[Mention]]) -> list[Link]:
     if "*" in chmods:
         return []
     made_executable = set(re.findall(r"[\w.+-]+", chmods))
-    return [run for run in found if run.target.rpartition("/")[2] not in made_executable]
+    return [run for run in found if base_name(run.target) not in made_executable]
 
 
 def _may_be_script(path: str) -> bool:

@@ -4,13 +4,12 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from guard.core.paths import join
+from guard.core.paths import folder_of, join
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.source import Source
 from guard.core.text import quoted
 from guard.repo.listing import Entry
 from guard.skills.facts import Skill
-from guard.skills.find import folder_of
 from guard.skills.memo import Memo, Reading
 from guard.skills.reading.links import Link, as_links, find_links, is_no_file_name, likely_targets
 from guard.skills.targets import Targets

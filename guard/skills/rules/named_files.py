@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from guard.core.paths import join, parents
+from guard.core.paths import folder_of, join, parents
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.text import quoted
 from guard.skills.facts import Skill
-from guard.skills.find import Skills, folder_of
+from guard.skills.find import Skills
 from guard.skills.memo import Memo, Reading
 from guard.skills.reading.links import Use
 from guard.skills.targets import Targets

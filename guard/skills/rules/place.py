@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from guard.core.paths import base_name
 from guard.core.rule import ERROR, WARNING, Problem, Rule
 from guard.core.text import quoted
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills import clients
 from guard.skills.facts import Skill
-from guard.skills.find import base_name
 
 NAME_MISSING = Rule(
     "skill-name-missing",

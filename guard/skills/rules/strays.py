@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from guard.core.paths import join
+from guard.core.paths import base_name, folder_of, join
 from guard.core.rule import ERROR, WARNING, Problem, Rule
 from guard.core.text import decode, quoted, shell_word
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills import clients
-from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, base_name, folder_of, is_skill_file, lies_loose
+from guard.skills.find import MAX_SIZE, SKILL_FILE, Skills, is_skill_file, lies_loose
 from guard.skills.targets import Targets
 
 FILE_NAME = Rule(
