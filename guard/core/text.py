@@ -15,6 +15,11 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def split_nul(raw: bytes) -> list[str]:
+    """Fields that each end with NUL, as git writes them with `-z`."""
+    return decode(raw).split("\0")[:-1]
+
+
 def well_formed(text: str) -> str:
     """Without the stand-ins for bytes that were not UTF-8, which SQLite refuses."""
     return text.encode(errors="replace").decode()

@@ -51,7 +51,9 @@ GUARDS = (
     ),
 )
 NAMES = tuple(dict.fromkeys(guard.name for guard in GUARDS))
-FOR_A_SKILL = ("guard.skills.check_skills", "yaml", "guard.skills.examine")  # what the check of one is sure to import
+# What a check is sure to import, and so can import while it waits for git.
+FOR_A_SKILL = ("guard.skills.check_skills", "yaml", "guard.skills.examine")
+FOR_THE_WHOLE = ("guard.skills.check_skills", "guard.drift.mirrors.check_mirrors", "guard.scratch.check_scratch")
 
 
 def nothing_checked() -> dict[str, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from guard.core.text import decode
+from guard.core.text import split_nul
 from guard.repo.listing import Entry
 
 # Submodules are named here because `diff.ignoreSubmodules` and .gitmodules could otherwise hide one.
@@ -39,7 +39,7 @@ Changes = dict[str, Change]
 
 def parse_raw(output: bytes) -> Iterator[Change]:
     """Reads `--raw -z` output, also in the combined form of merges and with the commit ids of `diff-tree --stdin`."""
-    fields = iter(decode(output).split("\0")[:-1])
+    fields = iter(split_nul(output))
     commit = ""
     for field in fields:
         if field.startswith(":"):

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple, Protocol
 
-from guard.core.text import decode, encode
+from guard.core.text import encode, split_nul
 
 FILE = "100644"
 EXECUTABLE = "100755"
@@ -64,12 +64,10 @@ class Listing:
         return self
 
     def _entries(self, raw: bytes) -> list[Entry]:
-        records = decode(raw).split("\0")
-        records.pop()
         path_at = self._path_at
         oid = slice(len("100644 "), path_at - len(" 0\t"))
         unhashed = self._unhashed
-        return [_as_entry((each[:6], each[oid].removeprefix(unhashed), each[path_at:])) for each in records]
+        return [_as_entry((each[:6], each[oid].removeprefix(unhashed), each[path_at:])) for each in split_nul(raw)]
 
     def _cuts(self, size: int) -> list[int]:
         """Record boundaries about `size` apart, from the start to the end."""
@@ -108,11 +106,19 @@ class Listing:
         return self.raw.startswith(prefix, self._offset(prefix) + self._path_at)
 
     def below(self, folder: str) -> list[Entry]:
+        return self._entries(self._part(folder))
+
+    def modes_below(self, folder: str) -> dict[str, str]:
+        """By path, in a third of the time that entries take."""
+        path_at = self._path_at
+        return {each[path_at:]: each[:6] for each in split_nul(self._part(folder))}
+
+    def _part(self, folder: str) -> bytes:
         if not folder:
-            return self._entries(self.raw)
+            return self.raw
         start = self._offset(encode(folder + "/"))
         end = self._offset(encode(folder + "0"))  # the character after "/"
-        return self._entries(self.raw[start:end])
+        return self.raw[start:end]
 
     def containing(self, *texts: str) -> list[Entry]:
         """Entries that may hold one of the texts, in any ASCII letter case. A final NUL matches a path's end."""

@@ -1,23 +1,45 @@
 """Whether a path leads anywhere in a snapshot, and whether a change has taken away what it led to."""
 
 import posixpath
+from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 
 from guard.core.paths import base_name, folder_of, join, parents
-from guard.repo.listing import LINK, Entry
+from guard.repo.listing import LINK, SUBMODULE, Entry
 from guard.repo.scope import Scope
 from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
 
 
 class Listed:
-    """The files and links in one part of a snapshot."""
+    """Everything below some folders of a snapshot, with the mode of each path."""
 
-    def __init__(self, entries: list[Entry]) -> None:
-        self.by_path = {entry.path: entry for entry in entries}
+    def __init__(self, folders: Sequence[str], modes: dict[str, str]) -> None:
+        self._prefixes = tuple(folder + "/" for folder in folders)
+        self.modes = modes
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
-        return {path.lower(): path for path in self.by_path}
+        return {path.lower(): path for path in self.modes}
+
+    def has_folder(self, path: str) -> bool:
+        prefix = path + "/"
+        at = bisect_left(self._in_order, prefix)
+        return at < len(self._in_order) and self._in_order[at].startswith(prefix)
+
+    def settles(self, path: str) -> bool:
+        """Whether a path lies here as it is written, with no link or submodule on the way."""
+        return path.startswith(self._prefixes) and self._turns.isdisjoint(path.split("/"))
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self.modes)
+
+    @cached_property
+    def _turns(self) -> set[str]:
+        """The names at which a path may lead somewhere else."""
+        special = (path for path, mode in self.modes.items() if mode in (LINK, SUBMODULE))
+        return {"", ".", "..", *map(base_name, special)}
 
 
 class Targets:
@@ -34,9 +56,14 @@ class Targets:
         if self._is_whole:  # one listing of the parent is far quicker than one for each skill
             part = folder_of(skill) or skill
         if part not in self._listed:
-            folders = [part] if part else ROOT_SKILL_PARTS
-            self._listed[part] = Listed([entry for folder in folders for entry in self._snapshot.under(folder)])
+            self._listed[part] = self._list(part)
         return self._listed[part]
+
+    def _list(self, part: str) -> Listed:
+        if part and self._is_whole:
+            return Listed([part], self._snapshot.listing.modes_below(part))
+        folders = [part] if part else ROOT_SKILL_PARTS
+        return Listed(folders, {entry.path: entry.mode for folder in folders for entry in self._snapshot.under(folder)})
 
     def in_other_case(self, skill: str, name: str) -> str | None:
         """The name of a skill's file as the file is spelt."""
@@ -55,6 +82,17 @@ class Targets:
         if path not in self._existing:
             self._existing[path] = self._is_there(self._snapshot.resolve(path))
         return self._existing[path]
+
+    def exists_near(self, listed: Listed, path: str) -> bool:
+        """The same answer, but without a look at the snapshot for most paths that lie in what is listed."""
+        path = path.replace("/./", "/")
+        if not listed.settles(path):
+            return self.exists(path)
+        if path in listed.modes:
+            return True
+        if self._is_whole:
+            return listed.has_folder(path)
+        return self.exists(path)  # an editor's snapshot watches for the paths that it is asked about
 
     def _is_there(self, real: str | None) -> bool:
         if not real:

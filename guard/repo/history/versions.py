@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from guard.core.text import decode
+from guard.core.text import decode, split_nul
 from guard.repo.git import Repo
 from guard.repo.snapshots.blobs import fetch_missing
 
@@ -46,10 +46,10 @@ def blob_sizes(repo: Repo, oids: list[str]) -> list[int]:
 
 def differ_on_disk(repo: Repo) -> set[str]:
     """The paths that may not be on disk as they are staged."""
-    return set(decode(repo.run("diff-files", "-z", "--name-only")).split("\0"))
+    return set(split_nul(repo.run("diff-files", "-z", "--name-only")))
 
 
 def untracked(repo: Repo, even_if_ignored: Iterable[str]) -> list[str]:
     """The untracked files that git does not ignore, and those in folders of these names."""
     exceptions = [f"--exclude=!**/{name}{below}" for name in even_if_ignored for below in ("", "/**")]
-    return decode(repo.run("ls-files", "-oz", "--exclude-standard", *exceptions)).split("\0")[:-1]
+    return split_nul(repo.run("ls-files", "-oz", "--exclude-standard", *exceptions))

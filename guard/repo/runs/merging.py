@@ -8,7 +8,7 @@ from pathlib import Path
 
 from guard.core.errors import GuardError
 from guard.core.paths import parents
-from guard.core.text import decode, some
+from guard.core.text import some, split_nul
 from guard.repo.changes import Change
 from guard.repo.git import Repo
 from guard.repo.runs.tracker import Tracker, discard_index, set_entries, write_tree
@@ -29,7 +29,7 @@ def merged(tracker: Tracker, patch: bytes) -> str:
     answer = trial.start("apply", "--3way", piped=True).finish(patch)
     if not answer.code:
         return write_tree(trial)
-    conflicts = decode(trial.run("diff-files", "-z", "--name-only", "--diff-filter=U")).split("\0")[:-1]
+    conflicts = split_nul(trial.run("diff-files", "-z", "--name-only", "--diff-filter=U"))
     if conflicts:
         raise ConflictError(_changed_meanwhile(conflicts))
     _, _, last_error = answer.err.rpartition("error: ")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from guard.core.errors import GuardError
 from guard.core.paths import join
-from guard.core.text import decode
+from guard.core.text import split_nul
 from guard.repo.changes import Change
 from guard.repo.git import Repo
 from guard.repo.listing import SUBMODULE, Entry
@@ -73,7 +73,7 @@ def _repository_at(folder: str) -> Repo | None:
 
 
 def staged(git: Repo) -> Iterator[Entry]:
-    for line in decode(git.run("ls-files", "-sz")).split("\0")[:-1]:
+    for line in split_nul(git.run("ls-files", "-sz")):
         about, _, path = line.partition("\t")
         mode, oid, _ = about.split()
         yield Entry(mode, oid, path)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from guard.core.errors import GuardError
 from guard.core.paths import parents
-from guard.core.text import decode, encode
+from guard.core.text import decode, encode, split_nul
 from guard.repo.changes import Change, parse_raw
 from guard.repo.git import Repo
 from guard.repo.listing import SUBMODULE, Entry
@@ -47,7 +47,7 @@ class Tracker:
         self._users_index_version = _version(self._users_index)
         with suppress(FileNotFoundError):
             shutil.copy2(self._users_index, self.index_file)  # with its time, by which git knows what it can trust
-        tags = {line[2:]: line[0] for line in decode(self.git.run("ls-files", "-vz")).split("\0")[:-1]}
+        tags = {line[2:]: line[0] for line in split_nul(self.git.run("ls-files", "-vz"))}
         # The user may have told git to look away from a file. A worker's edit to it still has to be seen.
         assumed = [path for path, tag in tags.items() if tag.islower()]
         skipped = [path for path, tag in tags.items() if tag in "Ss" and os.path.lexists(os.path.join(self.root, path))]
@@ -118,7 +118,7 @@ class Tracker:
                 entries.append(change.entry)
             else:
                 paths.append(change.path)
-        for path in decode(listing.output()).split("\0")[:-1]:
+        for path in split_nul(listing.output()):
             if path.endswith("/"):  # a repository, whose commit replaces this stand-in if it has one
                 entries.append(Entry(SUBMODULE, self.git.empty_tree, path.rstrip("/")))
             paths.append(path.rstrip("/"))
@@ -136,7 +136,7 @@ class Tracker:
 
     def _added_by_force(self) -> list[str]:
         """Once `git add -f` has put an ignored file in the index, `git add -A` stages it too."""
-        listed = decode(self._users_git.run("ls-files", "-ciz", *self.store.ignore_options)).split("\0")[:-1]
+        listed = split_nul(self._users_git.run("ls-files", "-ciz", *self.store.ignore_options))
         return [path for path in listed if path not in self.tracked and os.path.lexists(os.path.join(self.root, path))]
 
 

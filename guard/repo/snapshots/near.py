@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from guard.core.paths import is_within, join
-from guard.core.text import decode
+from guard.core.text import split_nul
 from guard.repo.git import Call, Repo
 from guard.repo.listing import LINK, Entry, Listing
 from guard.repo.snapshots.disk import entry_on_disk
@@ -94,7 +94,7 @@ class NearTree(WorkTree):
 
     def _edited_in(self, parent: str) -> set[str]:
         if parent not in self._edited_beside:
-            self._edited_beside[parent] = set(decode(self._beside[parent].output()).split("\0")[:-1])
+            self._edited_beside[parent] = set(split_nul(self._beside[parent].output()))
         return self._edited_beside[parent]
 
     @property

@@ -9,7 +9,7 @@ from guard.core import startup
 from guard.core.errors import GuardError
 from guard.core.files import read_limited
 from guard.core.paths import is_within
-from guard.core.text import decode, one_line
+from guard.core.text import one_line, split_nul
 from guard.repo.changes import parse_raw
 from guard.repo.git import Repo
 from guard.repo.listing import EXECUTABLE, FILE, SUBMODULE, Entry, Listing, Paths
@@ -66,7 +66,7 @@ class WorkTree(OnDisk):
             # Git only warns about a folder that it cannot enter, and then lists nothing in it.
             if code or ("could not open directory" in err and not self.skips_unreadable):
                 raise GuardError(f"git cannot list the working tree: {one_line(err)}")
-            for path in decode(out).split("\0")[:-1]:
+            for path in split_nul(out):
                 found[path.rstrip("/")] = self._untracked(path)
         return found
 

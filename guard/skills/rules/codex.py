@@ -41,7 +41,7 @@ def check_settings(scope: Scope, skills: list[Skill], targets: Targets, reading:
     files = {}
     for skill in skills:
         path = join(skill.folder, _FILE)
-        if skill.folder and path not in targets.near(skill.folder).by_path:
+        if skill.folder and path not in targets.near(skill.folder).modes:
             continue
         file = targets.file(path)
         if file and (scope.touches(path) or skill.facts.powers.is_manual):

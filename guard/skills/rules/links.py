@@ -74,15 +74,15 @@ class Links:
         return self._report(pages, self._is_taken)
 
     def _is_dead(self, page: Page, target: str) -> bool:
-        entry = self._targets.near(page.folder).by_path.get(join(page.folder, target))
-        if entry and entry.is_file:
+        listed = self._targets.near(page.folder)
+        if self._targets.exists_near(listed, join(page.folder, target)):
             return False
-        return not any(map(self._targets.exists, _meanings(page, target)))
+        return not any(self._targets.exists_near(listed, path) for path in _other_meanings(page, target))
 
     def _is_taken(self, page: Page, target: str) -> bool:
         if not self._targets.may_be_taken(_unescaped(target)) and not self._targets.may_be_taken(target):
             return False
-        paths = _meanings(page, target)
+        paths = [join(page.folder, target), *_other_meanings(page, target)]
         return any(map(self._targets.was_taken, paths)) and not any(map(self._targets.exists, paths))
 
     def _report(self, pages: Iterable[Page], is_at_fault: Callable[[Page, str], bool]) -> Iterator[Problem]:
@@ -116,10 +116,12 @@ def is_sample(page: Page) -> bool:
     return any(word in name for word in _SAMPLES)
 
 
-def _meanings(page: Page, target: str) -> list[str]:
-    """The paths that a link may stand for."""
-    starts = {page.folder, folder_of(page.file.path)}
-    return [join(start, name) for start in starts for name in {target, _unescaped(target)}]
+def _other_meanings(page: Page, target: str) -> list[str]:
+    """The paths that a link may stand for, apart from the one that it spells from the skill's folder."""
+    beside = folder_of(page.file.path)
+    if beside == page.folder and "%" not in target:
+        return []
+    return [join(beside, target), *(join(start, _unescaped(target)) for start in (page.folder, beside))]
 
 
 def _unescaped(target: str) -> str:

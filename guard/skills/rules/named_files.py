@@ -90,7 +90,7 @@ class NamedFiles:
             return {}
         listed = self._targets.near(skill.folder)
         prefix = skill.folder and skill.folder + "/"
-        unlisted = [name for name in skill.facts.named if prefix + name not in listed.by_path]
+        unlisted = [name for name in skill.facts.named if prefix + name not in listed.modes]
         if not unlisted:
             return {}
         on_disk = self._names_on_disk(skill.folder)
