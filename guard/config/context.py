@@ -20,8 +20,8 @@ class Context:
         self.config = config
         self.loader = loader  # for a config from before the change
         self.strict = strict
-        # What a guard has worked out from files outside the scope. An editor hands it on while those stay the same.
-        self.kept: dict[str, Any] = {}
+        # An editor gives a place for what follows from files outside the scope, and hands it on while those last.
+        self.kept: dict[str, Any] | None = None
         self._shared: dict[Callable[[Context], Any], Any] = {}
 
     def shared(self, work_out: Callable[["Context"], Value]) -> Value:

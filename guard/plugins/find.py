@@ -8,11 +8,11 @@ from guard.core.paths import join, parents
 from guard.core.text import encode
 from guard.repo.changes import Change
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import is_skill_file
+from guard.skills.find import PLUGIN_MANIFEST, is_skill_file
 
 CLAUDE_FOLDER = ".claude-plugin"
 CODEX_FOLDER = ".codex-plugin"
-MANIFEST = ".claude-plugin/plugin.json"
+MANIFEST = PLUGIN_MANIFEST
 MARKETPLACE = ".claude-plugin/marketplace.json"
 CODEX_MANIFEST = ".codex-plugin/plugin.json"
 HOOKS = "hooks/hooks.json"

@@ -7,7 +7,7 @@ never make an entry stale. A cache that cannot be read or written is simply a ca
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -27,7 +27,7 @@ def _table() -> str:
 
 
 class Cache:
-    """Each row has a JSON value and a short label, which can be read without decoding the value."""
+    """Each row has a value and a short label, both in JSON. The label can be read without decoding the value."""
 
     def __init__(self, repo: Repo | None, kind: str, writable: bool = True) -> None:
         self._path = ""
@@ -36,24 +36,37 @@ class Cache:
         self._writable = writable
 
     def values(self, oids: Iterable[str]) -> dict[str, Any]:
-        return self._select("value", oids)
+        return self._by_oid("value", oids)
 
-    def labels(self, oids: Iterable[str]) -> dict[str, str]:
-        return self._select("json_quote(label)", oids)
+    def labels(self, oids: Iterable[str]) -> dict[str, Any]:
+        return self._by_oid("label", oids)
 
-    def _select(self, column: str, oids: Iterable[str]) -> dict[str, Any]:
-        """As one JSON text, which is far quicker than a row at a time."""
+    def candidates(self, oids: list[str], texts: Sequence[str]) -> list[str]:
+        """The blobs whose label may have one of the texts as an item, and those that have no row."""
+        has_none = "".join(" AND NOT instr(label, ?)" for _ in texts)
+        ruled_out = f"SELECT 1 FROM {_table()} WHERE oid = wanted.value{has_none}"
+        query = f"SELECT json_group_array(wanted.value) FROM json_each(?) AS wanted WHERE NOT EXISTS ({ruled_out})"
+        found: list[str] = self._select(query, [oids, *texts], otherwise=oids)
+        return found
+
+    def _by_oid(self, column: str, oids: Iterable[str]) -> dict[str, Any]:
+        pairs = f"group_concat(json_quote(oid) || ':' || kept.{column})"
+        rows = f"json_each(?) AS wanted CROSS JOIN {_table()} AS kept ON oid = wanted.value"  # twice as quick as IN
+        query = f"SELECT '{{' || ifnull({pairs}, '') || '}}' FROM {rows}"
+        found: dict[str, Any] = self._select(query, [list(oids)], otherwise={})
+        return found
+
+    def _select(self, query: str, values: list[object], otherwise: object) -> Any:
+        """The query takes JSON and gives one JSON text, which is far quicker than a row at a time."""
         if not os.path.exists(self._path):
-            return {}
-        pairs = f"group_concat(json_quote(oid) || ':' || {column})"
-        query = f"SELECT {pairs} FROM {_table()} WHERE oid IN (SELECT value FROM json_each(?))"
+            return otherwise
         with suppress(database.DatabaseError), database.opened(self._path, _PATIENCE, self._writable) as db:
             if _table() in _tables(db):
-                [(text,)] = db.execute(query, [json.dumps(list(oids))])
-                return _decoded(text or "")
-        return {}
+                [(text,)] = db.execute(query, list(map(json.dumps, values)))
+                return _decoded(text)
+        return otherwise
 
-    def store(self, rows: list[tuple[str, str, Any]]) -> None:
+    def store(self, rows: list[tuple[str, Any, Any]]) -> None:
         """Each row is a blob's id, its label and its value."""
         if not self._path or not self._writable or not rows:
             return
@@ -61,13 +74,14 @@ class Cache:
             database.create_private(self._path)
             with database.opened(self._path, _PATIENCE, discard_if_damaged=True) as db:
                 db.execute("PRAGMA synchronous = OFF")
+                db.execute("PRAGMA page_size = 16384")  # for a new file, which is then read in fewer calls
                 with database.writing(db):
                     _insert(db, rows)
 
 
-def _decoded(pairs: str) -> dict[str, Any]:
+def _decoded(text: str) -> Any:
     try:
-        return dict(json.loads("{" + pairs + "}"))
+        return json.loads(text)
     except ValueError:
         raise database.DamagedError("a row is not JSON") from None
 
@@ -77,12 +91,12 @@ def _tables(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")]
 
 
-def _insert(db: sqlite3.Connection, rows: list[tuple[str, str, Any]]) -> None:
+def _insert(db: sqlite3.Connection, rows: list[tuple[str, Any, Any]]) -> None:
     table = _table()
     db.execute(f"CREATE TABLE IF NOT EXISTS {table} (oid TEXT PRIMARY KEY, label TEXT, value TEXT)")
     for old in _tables(db)[:-_MAX_TABLES]:
         if old != table:
             db.execute(f'DROP TABLE "{old}"')
-    encoded = ((oid, label, json.dumps(value)) for oid, label, value in rows)
+    encoded = ((oid, json.dumps(label), json.dumps(value)) for oid, label, value in rows)
     db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", encoded)
     db.execute(f"DELETE FROM {table} WHERE rowid < (SELECT max(rowid) FROM {table}) - {_MAX_ROWS}")

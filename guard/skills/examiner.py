@@ -17,7 +17,7 @@ _FEW = 10
 class Examiner:
     def __init__(self, snapshot: Snapshot, remember: bool = True, few: int = 0) -> None:
         self.reading = Reading(snapshot, remember and snapshot.repo is not None, few)
-        self._memo = Memo(self.reading, _FACTS, _examine, Facts.from_plain, _label)
+        self._memo = Memo(self.reading, _FACTS, _examine, Facts.from_plain, lambda facts: facts.as_summary)
 
     def facts(self, files: Iterable[Entry]) -> dict[Entry, Facts]:
         return self._memo.of(files)
@@ -38,11 +38,17 @@ class Examiner:
         found = {file: known[file].as_summary for file in files if file in known}
         unknown = [file for file in files if file not in known]
         labels = self.reading.cache(_FACTS, unknown).labels(file.oid for file in unknown)
-        found |= {file: _from_label(labels[file.oid]) for file in unknown if file.oid in labels}
+        found |= {file: Summary(*labels[file.oid]) for file in unknown if file.oid in labels}
         missing = [file for file in unknown if file.oid not in labels]
         if self.reading.remembers and len(missing) > self.reading.few:  # then it pays to read each file whole, once
             return found | {file: facts.as_summary for file, facts in self.facts(missing).items()}
         return found | self.reading.each(_summarise, missing)
+
+    def resembling(self, files: list[Entry], summaries: list[Summary]) -> list[Entry]:
+        """Without the files of which the cache knows that they share no name and no description with these."""
+        texts = [text for summary in summaries for text in (summary.name, summary.description)]
+        candidates = set(self.reading.cache(_FACTS, files).candidates([file.oid for file in files], texts))
+        return [file for file in files if file.oid in candidates or not file.is_file]
 
 
 def _examine(data: bytes | None) -> Facts:
@@ -61,16 +67,6 @@ def _summarise(data: bytes | None) -> Summary:
     from guard.skills.examine import summarise
 
     return summarise(data)
-
-
-def _label(facts: Facts) -> str:
-    """Only the name can hold a line end."""
-    return f"{facts.listed}\n{facts.summary}\n{facts.name or ''}"
-
-
-def _from_label(label: str) -> Summary:
-    listed, description, name = label.split("\n", 2)
-    return Summary(name, description, int(listed))
 
 
 def examiner_of(context: Context) -> Examiner:

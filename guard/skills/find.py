@@ -1,7 +1,7 @@
 """Which folders of a snapshot are skills, and which files belong to each."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from guard.config.context import Context
@@ -14,6 +14,7 @@ from guard.skills import MAX_SIZE as MAX_SIZE
 from guard.skills import SKILL_FILE as SKILL_FILE
 
 LOCK_FILE = "guard.lock"
+PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 # The rest of a repository is not part of a skill at its root.
 ROOT_SKILL_PARTS = (SKILL_FILE, "assets", "references", "scripts")
 _CLIENT_FOLDERS = tuple(
@@ -48,12 +49,10 @@ class Skills:
     @cached_property
     def all(self) -> dict[str, Entry]:
         """Each skill's folder and its SKILL.md."""
-        return self._by_folder(self.snapshot.ending("skill.md"))
+        return self.by_folder(self.snapshot.ending("skill.md"))
 
-    def directly_under(self, folders: Collection[str]) -> dict[str, Entry]:
-        return self._by_folder(self.snapshot.in_subfolders(folders, SKILL_FILE))
-
-    def _by_folder(self, entries: Iterable[Entry]) -> dict[str, Entry]:
+    def by_folder(self, entries: Iterable[Entry]) -> dict[str, Entry]:
+        """Those of the entries that are the SKILL.md of a skill."""
         return {folder_of(entry.path): entry for entry in entries if is_skill_file(entry.path) and self._counts(entry)}
 
     def _counts(self, entry: Entry) -> bool:
@@ -69,7 +68,7 @@ class Skills:
         """Those of the folders that are skills or, for None, all skills."""
         if folders is None:
             return self.all
-        return self._by_folder(filter(None, map(self.at, folders)))
+        return self.by_folder(filter(None, map(self.at, folders)))
 
     def owner(self, path: str) -> str | None:
         """The skill whose files include, or included, this path."""
@@ -87,11 +86,11 @@ class Skills:
         """The skills whose SKILL.md is in scope, itself or as the target of a link."""
         if scope.is_whole:
             return self.all
-        direct = self._by_folder(scope.entries)
+        direct = self.by_folder(scope.entries)
         if scope.named and all(is_skill_file(path) or path in direct for path in scope.named):
             return direct  # whoever names skills means those, and need not pay for a search through all links
         links = [link for link in self.snapshot.links if is_skill_file(link.path)]
-        return direct | self._by_folder(link for link in links if self._leads_into(scope, link))
+        return direct | self.by_folder(link for link in links if self._leads_into(scope, link))
 
     def _leads_into(self, scope: Scope, link: Entry) -> bool:
         written = posixpath.normpath(join(folder_of(link.path), self.snapshot.target(link)))

@@ -43,7 +43,7 @@ class Memo(Generic[Value]):
         kind: str,
         work_out: Callable[[bytes | None], Value],
         revive: Callable[[Any], Value],
-        label: Callable[[Value], str] = lambda _: "",
+        label: Callable[[Value], object] = lambda _: "",
     ) -> None:
         self._reading = reading
         self._kind = kind

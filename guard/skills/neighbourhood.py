@@ -1,7 +1,6 @@
 """Comparing skills with those beside them. A change that keeps names and descriptions reads no other skill."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from guard.config.context import Context
 from guard.core.paths import base_name, folder_of, is_within, join, parents
@@ -9,12 +8,12 @@ from guard.core.rule import Problem
 from guard.repo.listing import LINK, Entry
 from guard.skills.examiner import examiner_of
 from guard.skills.facts import Skill, Summary
-from guard.skills.find import SKILL_FILE, is_skill_file, skills_of
+from guard.skills.find import PLUGIN_MANIFEST, SKILL_FILE, is_skill_file, skills_of
 from guard.skills.rules.listing import check_listing
 from guard.skills.rules.neighbours import Siblings
 
 _CLAUDE_FOLDER = ".claude/skills"
-_PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
+_FEW = 3  # skills whose like is quicker to search for than all summaries are to read
 
 
 class Neighbourhood:
@@ -24,32 +23,50 @@ class Neighbourhood:
         self._snapshot = context.snapshot
         self._scope = context.scope
         self._changes = context.scope.changes or {}
-        self._siblings: dict[str, Siblings] = context.kept.setdefault("siblings", {})  # by parent
+        self._kept = context.kept
         self._edited = edited
         self._earlier = self._look_back()
 
     def problems(self) -> Iterator[Problem]:
-        by_parent: dict[str, list[Skill]] = defaultdict(list)
-        for skill in self._edited:
-            if skill.folder and skill.facts.as_summary not in self._earlier_of(skill):
-                by_parent[folder_of(skill.folder)].append(skill)
-        homes = self._homes(list(by_parent))
-        unknown = [parent for parent in by_parent if parent not in self._siblings]
-        children = self._children([*unknown, *homes])
-        self._siblings.update((parent, Siblings(children[parent])) for parent in unknown)
-        for parent, altered in by_parent.items():
-            for skill in altered:
-                yield from self._siblings[parent].check(skill, self._earlier_of(skill))
+        altered = [skill for skill in self._edited if skill.folder and self._is_altered(skill)]
+        folders = [folder_of(skill.folder) for skill in altered]
+        siblings = self._siblings(set(folders), altered)
+        for parent, skill in zip(folders, altered, strict=True):
+            yield from siblings[parent].check(skill, self._earlier.get(skill.folder, []))
+        homes = self._homes(set(folders))
+        children = self._children(homes)
         for real, home in homes.items():
             yield from self._check_listing(home, real, children[real])
 
-    def _children(self, folders: list[str]) -> dict[str, dict[str, Summary]]:
-        """The skills directly under each of these folders."""
+    def _is_altered(self, skill: Skill) -> bool:
+        return skill.folder not in self._earlier or skill.facts.as_summary not in self._earlier[skill.folder]
+
+    def _siblings(self, folders: set[str], altered: list[Skill]) -> dict[str, Siblings]:
+        """Under each of the folders, at least those that share a name or a description with an altered skill."""
+        if self._kept is None:
+            children = self._children(folders, like=altered)
+            return {parent: Siblings(children[parent]) for parent in folders}
+        known: dict[str, Siblings] = self._kept.setdefault("siblings", {})
+        children = self._children(folders - known.keys())
+        known.update((parent, Siblings(summaries)) for parent, summaries in children.items())
+        return known
+
+    def _children(self, folders: Collection[str], like: Sequence[Skill] = ()) -> dict[str, dict[str, Summary]]:
+        """The skills directly under each of these folders. Those that are not `like` one of these may be left out."""
         found: dict[str, dict[str, Summary]] = {folder: {} for folder in folders}
         if not folders:
             return found
-        for folder, summary in self._summaries(self._skills.directly_under(found)).items():
-            found[folder_of(folder)][folder] = summary
+        if self._scope.is_whole:
+            summaries = {skill.folder: skill.facts.as_summary for skill in self._edited if skill.folder}
+        else:
+            entries = self._snapshot.in_subfolders(folders, SKILL_FILE)
+            if 0 < len(like) <= _FEW:
+                entries = self._examiner.resembling(entries, [skill.facts.as_summary for skill in like])
+            summaries = self._summaries(self._skills.by_folder(entries))
+        for folder, summary in summaries.items():
+            parent = folder_of(folder)
+            if parent in found:
+                found[parent][folder] = summary
         return found
 
     def _summaries(self, entries: dict[str, Entry]) -> dict[str, Summary]:
@@ -70,19 +87,16 @@ class Neighbourhood:
         known = self._examiner.summaries([old for olds in files.values() for old in olds])
         return {folder: [known[old] for old in olds] for folder, olds in files.items()}
 
-    def _earlier_of(self, skill: Skill) -> list[Summary]:
-        return self._earlier.get(skill.folder, [])
-
-    def _homes(self, folders: list[str]) -> dict[str, str]:
+    def _homes(self, folders: set[str]) -> dict[str, str]:
         """The folders that Claude Code lists as one, and that may hold these folders' skills or links to them.
 
         Each stands under the real folder that it leads to.
         """
         linked = [folder_of(path) for path, change in self._changes.items() if change.mode == LINK]
         homes = []
-        for above in {each for folder in folders + linked for each in (folder, *parents(folder))}:
+        for above in {each for folder in folders.union(linked) for each in (folder, *parents(folder))}:
             homes.append(join(above, _CLAUDE_FOLDER))
-            if base_name(above) == "skills" and self._snapshot.get(join(folder_of(above), _PLUGIN_MANIFEST)):
+            if base_name(above) == "skills" and self._snapshot.get(join(folder_of(above), PLUGIN_MANIFEST)):
                 homes.append(above)
         named = self._scope.named or [""]
         in_scope = [home for home in sorted(homes) if any(is_within(home, path) for path in named)]

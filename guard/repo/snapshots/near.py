@@ -6,13 +6,12 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from guard.core.paths import is_within, join
-from guard.core.text import split_nul
 from guard.repo.git import Call, Repo
 from guard.repo.listing import LINK, Entry, Listing
 from guard.repo.snapshots.disk import entry_on_disk
 from guard.repo.snapshots.index import Index
 from guard.repo.snapshots.snapshot import one_level_below
-from guard.repo.snapshots.worktree import WorkTree
+from guard.repo.snapshots.worktree import DIFF_FILES, WorkTree
 
 
 class NearTree(WorkTree):
@@ -24,12 +23,19 @@ class NearTree(WorkTree):
     def __init__(self, repo: Repo, near: Sequence[str], parents: Collection[str] = (), name: str = "") -> None:
         """Git also starts looking at each `PARENT/*/NAME`, for `in_subfolders`."""
         self._staged = Index(repo)
-        super().__init__(repo, near, self._staged)
         self._near = near
+        self._parents = parents
         self._name = name
-        self._beside = {parent: self._compare_beside(parent) for parent in parents}
-        self._edited_beside: dict[str, set[str]] = {}
         self._afar: dict[str, Entry | None] = {}
+        super().__init__(repo, near, self._staged)
+
+    def _compare(self, paths: Sequence[str]) -> Call:
+        """In one process, since each has to load git's whole index."""
+        if not paths:
+            return super()._compare(paths)
+        wanted = [f":(literal){path}" for path in paths]
+        wanted += (":(glob)" + join(_as_glob(parent), f"*/{self._name}") for parent in self._parents)
+        return Call((*DIFF_FILES, *wanted), self.root, self.repo.env | {"GIT_LITERAL_PATHSPECS": "0"})
 
     @cached_property
     def _whole(self) -> WorkTree:
@@ -74,28 +80,17 @@ class NearTree(WorkTree):
         return self._whole.containing(*texts)
 
     def in_subfolders(self, folders: Collection[str], name: str) -> list[Entry]:
-        """Only a file that is edited, or that git does not track, is looked up by itself."""
-        if all(map(self._is_near, folders)):
-            return one_level_below(super().containing(name + "\0"), folders, name)
-        if name != self._name or not all(folder in self._beside for folder in folders):
+        """Git has compared those that it tracks. Only the others are looked up one by one."""
+        afar = [folder for folder in folders if not self._is_near(folder)]
+        if afar and (name != self._name or not set(afar) <= set(self._parents)):
             return self._whole.in_subfolders(folders, name)
-        staged = one_level_below(self.index.ending(name.lower()), folders, name)
-        found: dict[str, Entry | None] = {entry.path: entry for entry in staged}
-        for folder in folders:
-            on_disk = {f"{join(folder, child)}/{name}" for child in os.listdir(os.path.join(self.root, folder))}
-            for path in self._edited_in(folder) | (on_disk - found.keys()):
-                found[path] = self.get(path)
-        return list(filter(None, found.values()))
-
-    def _compare_beside(self, parent: str) -> Call:
-        pattern = join(re.sub(r"[*?\[\\]", r"\\\g<0>", parent), f"*/{self._name}")
-        args = ("diff-files", "-z", "--name-only", "--", f":(glob){pattern}")
-        return Call(args, self.root, self.repo.env | {"GIT_LITERAL_PATHSPECS": "0"})
-
-    def _edited_in(self, parent: str) -> set[str]:
-        if parent not in self._edited_beside:
-            self._edited_beside[parent] = set(split_nul(self._beside[parent].output()))
-        return self._edited_beside[parent]
+        found = one_level_below(super().containing(name.lower() + "\0"), folders, name)
+        known = {entry.path for entry in found}
+        for folder in afar:
+            prefix = folder and folder + "/"
+            on_disk = {f"{prefix}{child}/{name}" for child in os.listdir(os.path.join(self.root, folder))}
+            found += filter(None, map(self.get, sorted(on_disk - known)))
+        return found
 
     @property
     def listing(self) -> Listing:
@@ -106,3 +101,7 @@ class NearTree(WorkTree):
         if entry and entry.mode == LINK:
             return entry
         return None
+
+
+def _as_glob(path: str) -> str:
+    return re.sub(r"[*?\[\\]", r"\\\g<0>", path)

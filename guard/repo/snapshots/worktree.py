@@ -11,13 +11,14 @@ from guard.core.files import read_limited
 from guard.core.paths import is_within
 from guard.core.text import one_line, split_nul
 from guard.repo.changes import parse_raw
-from guard.repo.git import Repo
+from guard.repo.git import Call, Repo
 from guard.repo.listing import EXECUTABLE, FILE, SUBMODULE, Entry, Listing, Paths
 from guard.repo.snapshots import conversion
 from guard.repo.snapshots.disk import Folder, OnDisk, blob_id, entry_on_disk
 from guard.repo.snapshots.patched import Patched
 from guard.repo.snapshots.snapshot import Snapshot, Stored
 
+DIFF_FILES = ("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", "--")
 _MANY = 20
 
 
@@ -37,14 +38,16 @@ class WorkTree(OnDisk):
         super().__init__(repo.root, repo)
         self._forced = forced
         self._oids: dict[Entry, str] = {}
-        paths = ["--"]
-        if len(only) <= conversion.MAX_PATHSPECS and all(only):
-            paths += only
-        self._others = [repo.start("ls-files", "-oz", "--exclude-standard", *paths)]
+        if len(only) > conversion.MAX_PATHSPECS or not all(only):
+            only = ()
+        self._others = [repo.start("ls-files", "-oz", "--exclude-standard", "--", *only)]
         for batch in conversion.batches(forced):
             self._others.append(repo.start("ls-files", "-oz", "--", *batch))
-        self._differences = repo.start("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", *paths)
+        self._differences = self._compare(only)
         self._index = index or repo.start("ls-files", "-sz")
+
+    def _compare(self, paths: Sequence[str]) -> Call:
+        return self.repo.start(*DIFF_FILES, *paths)
 
     def is_looking(self) -> bool:
         return any(call.process.poll() is None for call in (self._differences, *self._others))

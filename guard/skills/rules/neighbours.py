@@ -60,6 +60,6 @@ class Siblings:
 
 
 def _others(groups: Mapping[str, list[str]], key: str | None, skill: Skill) -> list[str]:
-    if not key:
+    if not key or groups[key] == [skill.folder]:
         return []
     return [folder for folder in groups[key][:_FEW] if folder != skill.folder]
