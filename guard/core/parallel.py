@@ -8,18 +8,28 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-_LEAST_SHARE = 20  # items; fewer do not pay for a process
 _MOST_PROCESSES = 4
 
+_is_sharing = False
 
-def in_shares(work: Callable[[Sequence[Item]], list[Value]], items: Sequence[Item]) -> list[Value]:
-    """`work(items)`, in no particular order."""
-    count = min(_usable_cores(), _MOST_PROCESSES, len(items) // _LEAST_SHARE)
-    if count < 2:
+
+def in_shares(work: Callable[[Sequence[Item]], list[Value]], items: Sequence[Item], least: int = 20) -> list[Value]:
+    """`work(items)`, in no particular order. Fewer than `least` items do not pay for a process."""
+    global _is_sharing
+    count = min(_usable_cores(), _MOST_PROCESSES, len(items) // least)
+    if count < 2 or _is_sharing:  # within a share, the other cores are taken
         return work(items)
+    _is_sharing = True
+    try:
+        return _in_processes(work, [items[first::count] for first in range(count)])
+    finally:
+        _is_sharing = False
+
+
+def _in_processes(work: Callable[[Sequence[Item]], list[Value]], shares: list[Sequence[Item]]) -> list[Value]:
     from guard.core.children import Child  # pickle, which only a long list pays for
 
-    own, *others = [items[first::count] for first in range(count)]
+    own, *others = shares
     children = [Child(work, share) for share in others]
     values = work(own)
     for child in children:

@@ -44,6 +44,7 @@ class Call:
         self, args: tuple[str, ...], cwd: str, env: dict[str, str], piped: bool = False, stderr: int = subprocess.PIPE
     ) -> None:
         self.name = args[0]
+        self._starter = os.getpid()
         stdin = subprocess.PIPE if piped else subprocess.DEVNULL
         try:
             self.process = subprocess.Popen(
@@ -53,6 +54,7 @@ class Call:
             raise GuardError("git is not on PATH, so nothing was checked") from None
 
     def finish(self, data: bytes | None = None) -> Answer:
+        assert self._starter == os.getpid()  # a forked child must not take its parent's answer
         out, err = self.process.communicate(data)
         return Answer(self.process.returncode, out, decode(err or b"").strip())
 

@@ -28,6 +28,10 @@ class Examiner:
         known = self.facts(filter(None, files.values()))
         return [Skill(folder, file, known[file]) for folder, file in files.items() if file]
 
+    def learn(self, skills: list[Skill]) -> None:
+        """From another process."""
+        self._memo.known.update({skill.file: skill.facts for skill in skills})
+
     def strictly(self, files: Iterable[Entry]) -> dict[Entry, list[Raised]]:
         """The problems that `--strict` adds to those in the facts."""
         return Memo(self.reading, "strict", _examine_strictly, as_raised).of(files)

@@ -13,6 +13,7 @@ from guard.skills.find import MAX_SIZE, SKILL_FILE
 from guard.skills.reading.frontmatter import SkillFile
 from guard.skills.reading.markdown import headings
 from guard.skills.reading.powers import grants, spelled
+from guard.skills.rules.keys import key_typo, spec_key
 from guard.skills.rules.policy import POLICY
 from guard.skills.targets import Targets
 
@@ -28,8 +29,8 @@ class Policies:
         self._snapshot = scope.snapshot
         self._targets = targets
         self._schemas: dict[str, Schema] = {}
-        # For each file that has been checked, the places of the keys that a schema names.
-        self.named_keys: dict[str, set[tuple[int | None, int | None]]] = {}
+        # The path, line and column of each key that a schema names, in the files that have been checked.
+        self.named_keys: set[tuple[str, int, int]] = set()
         for policy in policies:
             if policy.schema and (scope.touches(policy.schema) or scope.touches(NAME)):
                 self._schema(policy.schema, policy.place)
@@ -53,6 +54,11 @@ class Policies:
                     message = f"the skill has no {quoted(name)}, which a policy asks for"
                     yield Problem(POLICY, message, f"Add {quoted(path)}.", path=skill.file.path)
 
+    def accepts(self, problem: Problem) -> bool:
+        """Whether it complains of a key that a schema names."""
+        is_about_a_key = problem.rule in (spec_key, key_typo)
+        return is_about_a_key and (problem.path, problem.line, problem.column) in self.named_keys
+
     def breaches(self, skills: list[Skill]) -> Iterator[Problem]:
         """Of what the policies ask of the SKILL.md itself."""
         by_file: dict[str, list[Policy]] = {}
@@ -71,8 +77,7 @@ class Policies:
             return
         if policy.schema:
             schema = self._schema(policy.schema, policy.place)
-            places = [file.key_place(key) for key in file.key_names if schema.names(key)]
-            self.named_keys.setdefault(path, set()).update(places)
+            self.named_keys.update((path, *file.key_place(key)) for key in file.key_names if schema.names(key))
             yield from schema.breaches(file.root, file.head)
         if policy.tools is not None:
             yield from _check_tools(file, policy.tools)

@@ -1,0 +1,87 @@
+"""Checking each SKILL.md that is in scope. None depends on another, so a library is shared between processes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from guard.config.context import Context
+from guard.core.parallel import in_shares
+from guard.core.rule import Problem
+from guard.repo.listing import LINK, Entry
+from guard.skills.examiner import examiner_of
+from guard.skills.facts import Raised, Skill
+from guard.skills.find import skills_of
+from guard.skills.rules import place
+from guard.skills.rules.links import Links, Page
+from guard.skills.rules.named_files import NamedFiles
+from guard.skills.rules.table import RULES, revived
+from guard.skills.targets import Targets
+
+if TYPE_CHECKING:
+    from guard.skills.policies import Policies
+
+_LEAST_SHARE = 200  # skills; once their facts are cached, fewer do not pay for a process
+
+
+class _Share(NamedTuple):
+    """Plain data, which can pass between processes."""
+
+    skills: list[Skill]
+    raised: dict[str, list[Raised]]  # by path
+    named_keys: set[tuple[str, int, int]]  # as in `Policies`
+
+
+class OneByOne:
+    def __init__(self, context: Context, targets: Targets, policies: "Policies | None") -> None:
+        self._snapshot = context.snapshot
+        self._examiner = context.shared(examiner_of)
+        self._links = Links(targets, self._examiner.reading)
+        self._named_files = NamedFiles(context.shared(skills_of), targets, self._examiner.reading)
+        self._policies = policies
+        self._is_strict = any(context.config.may_show(rule, context.strict) for rule in RULES if rule.strict_only)
+
+    def check(self, entries: dict[str, Entry]) -> list[Problem]:
+        """Afterwards the examiner knows the facts of all these skills."""
+        shares = in_shares(self._check_share, list(entries.items()), _LEAST_SHARE)
+        problems = []
+        for share in shares:
+            self._examiner.learn(share.skills)
+            for path, raised in share.raised.items():
+                problems += revived(raised, path)
+        if not self._policies:
+            return problems
+        self._policies.named_keys.update(*(share.named_keys for share in shares))  # linked skills have one file
+        return [problem for problem in problems if not self._policies.accepts(problem)]
+
+    def _check_share(self, share: Sequence[tuple[str, Entry]]) -> list[_Share]:
+        entries = dict(share)
+        skills = self._examiner.skills(entries)
+        problems = [*self._check_places(entries), *self._check_texts(skills)]
+        named_keys = set()
+        if self._policies:
+            problems += self._policies.breaches(skills)
+            problems += self._policies.missing_files(skills, only_if_taken=False)
+            named_keys = self._policies.named_keys
+        raised = defaultdict(list)
+        for problem in problems:
+            raised[problem.path].append(Raised.of(problem))
+        return [_Share(skills, raised, named_keys)]
+
+    def _check_places(self, entries: dict[str, Entry]) -> Iterator[Problem]:
+        for folder, entry in entries.items():
+            yield from place.check_depth(entry, self._snapshot.in_context(folder))
+            if entry.mode == LINK:
+                yield place.check_link(entry, self._snapshot)
+
+    def _check_texts(self, skills: list[Skill]) -> Iterator[Problem]:
+        for skill in skills:
+            if skill.facts.raised:
+                yield from revived(skill.facts.raised, skill.file.path)
+            yield from place.check_name(skill, self._snapshot)
+        pages = [Page.of(skill) for skill in skills if skill.facts.linked]
+        yield from self._links.dead(pages)
+        yield from self._named_files.missing(skills)
+        if self._is_strict:
+            yield from self._links.leaving(pages)
+            for file, raised in self._examiner.strictly(skill.file for skill in skills).items():
+                yield from revived(raised, file.path)
