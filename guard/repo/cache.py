@@ -70,13 +70,15 @@ class Cache:
         """Each row is a blob's id, its label and its value."""
         if not self._path or not self._writable or not rows:
             return
+        # Before the lock is taken, for which other shares of the work are about to wait.
+        encoded = [(oid, json.dumps(label), json.dumps(value)) for oid, label, value in rows]
         with suppress(database.DatabaseError):
             database.create_private(self._path)
             with database.opened(self._path, _PATIENCE, discard_if_damaged=True) as db:
                 db.execute("PRAGMA synchronous = OFF")
                 db.execute("PRAGMA page_size = 16384")  # for a new file, which is then read in fewer calls
                 with database.writing(db):
-                    _insert(db, rows)
+                    _insert(db, encoded)
 
 
 def _decoded(text: str) -> Any:
@@ -91,12 +93,11 @@ def _tables(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")]
 
 
-def _insert(db: sqlite3.Connection, rows: list[tuple[str, Any, Any]]) -> None:
+def _insert(db: sqlite3.Connection, rows: list[tuple[str, str, str]]) -> None:
     table = _table()
     db.execute(f"CREATE TABLE IF NOT EXISTS {table} (oid TEXT PRIMARY KEY, label TEXT, value TEXT)")
     for old in _tables(db)[:-_MAX_TABLES]:
         if old != table:
             db.execute(f'DROP TABLE "{old}"')
-    encoded = ((oid, json.dumps(label), json.dumps(value)) for oid, label, value in rows)
-    db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", encoded)
+    db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", rows)
     db.execute(f"DELETE FROM {table} WHERE rowid < (SELECT max(rowid) FROM {table}) - {_MAX_ROWS}")

@@ -67,7 +67,7 @@ def _examine_strictly(data: bytes | None) -> list[Raised]:
     return examine_strictly(data)
 
 
-def _summarise(data: bytes | None) -> Summary:
+def _summarise(_: Entry, data: bytes | None) -> Summary:
     from guard.skills.examine import summarise
 
     return summarise(data)

@@ -25,17 +25,38 @@ class Reading(NamedTuple):
             return Cache(self.snapshot.repo, kind, self.remembers)
         return Cache(None, kind)
 
-    def each(self, work_out: Callable[[bytes | None], Value], files: list[Entry]) -> dict[Entry, Value]:
+    def each(self, work_out: Callable[[Entry, bytes | None], Value], files: list[Entry]) -> dict[Entry, Value]:
         """`work_out` gets None for a file past the limit."""
 
         def work(share: Sequence[Entry]) -> list[tuple[Entry, Value]]:
-            return [(file, work_out(data)) for file, data in self.snapshot.read(share, MAX_SIZE)]
+            return [(file, work_out(file, data)) for file, data in self.snapshot.read(share, MAX_SIZE)]
 
         return dict(in_shares(work, files))
 
+    def answers(
+        self,
+        kind: str,
+        keys: dict[Entry, str],
+        work_out: Callable[[Entry, bytes | None], Value],
+        revive: Callable[[Any], Value],
+        label: Callable[[Value], object] = lambda _: "",
+    ) -> dict[Entry, Value]:
+        """Each file's key stands for all that its answer depends on, and is empty if git has not hashed the file.
+
+        `kind` names the cache, and `revive` makes a value of what JSON has left of it.
+        """
+        cache = self.cache(kind, list(keys))
+        cached = cache.values(keys.values())
+        found = {file: revive(cached[key]) for file, key in keys.items() if key in cached}
+        missing = {file: key or "/" + file.path for file, key in keys.items() if key not in cached}
+        one_of_each = {key: file for file, key in missing.items()}
+        fresh = self.each(work_out, list(one_of_each.values()))
+        cache.store([(keys[file], label(value), value) for file, value in fresh.items() if keys[file]])
+        return found | {file: fresh[one_of_each[key]] for file, key in missing.items()}
+
 
 class Memo(Generic[Value]):
-    """`kind` names its cache, and `revive` makes a value of what JSON has left of it."""
+    """The answers that depend on a file's bytes alone, which are also kept for the rest of the run."""
 
     def __init__(
         self,
@@ -54,21 +75,10 @@ class Memo(Generic[Value]):
 
     def of(self, files: Iterable[Entry]) -> dict[Entry, Value]:
         wanted = list(files)
-        unknown = [file for file in wanted if file not in self.known]
+        unknown = {file: file.oid for file in wanted if file not in self.known}
         if unknown:
-            self._learn(unknown)
+            self.known |= self._reading.answers(self._kind, unknown, self._read, self._revive, self._label)
         return {file: self.known[file] for file in wanted}
 
-    def _learn(self, files: list[Entry]) -> None:
-        cache = self._reading.cache(self._kind, files)
-        cached = cache.values(file.oid for file in files)
-        self.known.update({file: self._revive(cached[file.oid]) for file in files if file.oid in cached})
-        missing = [file for file in files if file.oid not in cached]
-        one_of_each = {_key(file): file for file in missing}
-        fresh = self._reading.each(self._work_out, list(one_of_each.values()))
-        cache.store([(file.oid, self._label(value), value) for file, value in fresh.items() if file.oid])
-        self.known.update({file: fresh[one_of_each[_key(file)]] for file in missing})
-
-
-def _key(file: Entry) -> str:
-    return file.oid or "/" + file.path
+    def _read(self, _: Entry, data: bytes | None) -> Value:
+        return self._work_out(data)

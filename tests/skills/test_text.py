@@ -155,11 +155,16 @@ NOT_COUNTED_ON = {
 }
 
 
+def all_uses(body):
+    data = skill_md(body=body).encode()
+    return uses(data, examine(data).named)
+
+
 @pytest.mark.parametrize("body", COUNTED_ON.values(), ids=COUNTED_ON)
 def test_a_file_that_the_text_counts_on(body):
-    assert [(use.path, bool(use.passage)) for use in uses(skill_md(body=body).encode())] == [("refs/cones.md", True)]
+    assert [(use.path, bool(use.passage)) for use in all_uses(body)] == [("refs/cones.md", True)]
 
 
 @pytest.mark.parametrize("body", NOT_COUNTED_ON.values(), ids=NOT_COUNTED_ON)
 def test_a_file_that_it_does_not(body):
-    assert not [use for use in uses(skill_md(body=body).encode()) if use.passage and "/" in use.path]
+    assert not [use for use in all_uses(body) if use.passage and "/" in use.path]

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Container
 
 from guard.skills import SKILL_FILE
 from guard.skills.reading.body import Body
@@ -36,14 +37,16 @@ _ASKS_FOR_IT = rf"(?i)(?:\b(?:see|read|refer to|consult|load|open|run|use|follow
 _IN_A_COMMAND = rf"""(?:^\s*|[$&|;(] *)(?:(?:{_READER}) +(?:-\w +)?)?"?$"""
 
 
-def uses(data: bytes | None) -> list[Use]:
-    """For each file that a SKILL.md names, the first of the places that need it most."""
+def uses(data: bytes | None, paths: Container[str]) -> list[Use]:
+    """For each of these files that a SKILL.md names, the first of the places that need it most."""
     body = Body(data)
     by_path = mentions(body)
     # A guide to writing skills is full of paths that only show what a skill may hold.
     is_about_skills = len(by_path.get(SKILL_FILE, ())) >= 3
     found = []
     for path, places in by_path.items():
+        if path not in paths:
+            continue
         needs = [_NOT_NEEDED]
         if not _is_stand_in(path):
             needs = [_need(body, mention) for mention in places]

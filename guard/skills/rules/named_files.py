@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from guard.core.paths import folder_of, join, parents
 from guard.core.rule import WARNING, Problem, Rule
 from guard.core.text import quoted
+from guard.repo.listing import Entry
 from guard.skills.facts import Skill
 from guard.skills.find import Skills
-from guard.skills.memo import Memo, Reading
+from guard.skills.memo import Reading
 from guard.skills.reading.links import Use
 from guard.skills.targets import Targets
 
@@ -39,7 +40,7 @@ _TAKEN = _Fault("goes with this change, but the skill still names it", "Keep the
 _TAKEN_ABOVE = _Fault("leaves the project with this change, but the skill still names it", _TAKEN.hint)
 _OTHER_CASE = _Fault("is in the skill only in another letter case", "Write it as the file is named.")
 _NOT_IN_GIT = _Fault("is on this disk but not in git, so other clones lack it", "Add it, and let git not ignore it.")
-_ABSENT = _Fault("is not in the skill", "Add the file, or mend the path.")
+_NOT_THERE = _Fault("is not in the skill", "Add the file, or mend the path.")
 
 
 class NamedFiles:
@@ -47,7 +48,7 @@ class NamedFiles:
         self._config = skills.config
         self._snapshot = skills.snapshot
         self._targets = targets
-        self._uses = Memo(reading, "uses", _read_uses, _as_uses)
+        self._reading = reading
 
     def missing(self, skills: list[Skill]) -> Iterator[Problem]:
         return self._report([(skill, self._lacking(skill) | self._taken(skill)) for skill in skills])
@@ -65,13 +66,27 @@ class NamedFiles:
                     faults.pop(target.removeprefix("./"), None)  # a link has a rule of its own
             if faults:
                 suspects.append((skill, faults))
-        uses = self._uses.of(skill.file for skill, _ in suspects)
+        asked: dict[Entry, set[str]] = {}
+        for skill, faults in suspects:
+            asked.setdefault(skill.file, set()).update(faults)
+        uses = self._uses(asked)
         for skill, faults in suspects:
             for use in uses[skill.file]:
                 fault = faults.get(use.path)
                 if fault and self._is_missed(skill, use, fault):
                     message = f"{quoted(use.path)} {fault.message}"
                     yield Problem(MISSING_FILE, message, fault.hint, use.line, use.column, path=skill.file.path)
+
+    def _uses(self, asked: dict[Entry, set[str]]) -> dict[Entry, list[Use]]:
+        """How each file uses these of the paths that it names."""
+
+        def read(file: Entry, data: bytes | None) -> list[Use]:
+            from guard.skills.reading.wording import uses  # a repeated check does without the reader
+
+            return uses(data, asked[file])
+
+        keys = {file: file.oid and " ".join([file.oid, *sorted(paths)]) for file, paths in asked.items()}
+        return self._reading.answers("uses", keys, read, _as_uses)
 
     def _taken(self, skill: Skill) -> dict[str, _Fault]:
         gone = self._targets.gone
@@ -102,7 +117,7 @@ class NamedFiles:
             elif top in on_disk and self._is_left_out(prefix + name):
                 faults[name] = _NOT_IN_GIT
             elif "." in below and self._snapshot.is_folder(prefix + top):
-                faults[name] = _ABSENT
+                faults[name] = _NOT_THERE
         return faults
 
     def _names_on_disk(self, folder: str) -> list[str]:
@@ -121,7 +136,7 @@ class NamedFiles:
     def _is_missed(self, skill: Skill, use: Use, fault: _Fault) -> bool:
         starts = [skill.folder]
         if fault is not _TAKEN:
-            if not use.passage or (fault is _ABSENT and self._is_listed_among_others(skill, use)):
+            if not use.passage or (fault is _NOT_THERE and self._is_listed_among_others(skill, use)):
                 return False
             # A path may also start from the plugin's folder or the project's, or lie in another skill.
             starts += parents(skill.folder)
@@ -136,12 +151,6 @@ class NamedFiles:
         _, _, whole_words = use.passage.partition(" ")
         tops = re.findall(_TOP_FOLDER, whole_words)
         return not all(self._snapshot.is_folder(join(skill.folder, top)) for top in tops)
-
-
-def _read_uses(data: bytes | None) -> list[Use]:
-    from guard.skills.reading.wording import uses  # a repeated check does without the reader
-
-    return uses(data)
 
 
 def _as_uses(plain: list[Any]) -> list[Use]:
