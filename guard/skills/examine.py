@@ -8,7 +8,7 @@ from guard.skills.facts import Facts, Raised, Summary
 from guard.skills.reading.body import Body
 from guard.skills.reading.frontmatter import SkillFile
 from guard.skills.reading.links import likely_targets
-from guard.skills.reading.mentions import mentions
+from guard.skills.reading.mentions import Mentions
 from guard.skills.reading.runs import runs
 from guard.skills.rules import fields, keys, text
 
@@ -20,7 +20,7 @@ def examine(data: bytes | None) -> Facts:
     name_line, name_column = file.place("name")
     description_line, _ = file.place("description")
     summary = _summary(file)
-    named = mentions(body)
+    named = Mentions(body)
     return Facts(
         name=file.name,
         name_line=name_line,
@@ -30,7 +30,7 @@ def examine(data: bytes | None) -> Facts:
         listed=summary.listed,
         description=file.description_digest,
         tools=file.granted_tools,
-        named=list(named),
+        named=named.paths,
         linked=likely_targets(body.source.text, body.start),
         powers=body.powers,
         runs=runs(body, named),

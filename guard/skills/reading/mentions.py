@@ -51,26 +51,42 @@ class Mention(NamedTuple):
         return self.text[self.end : self.end + _NEAR].partition("\n")[0]
 
 
-def mentions(body: Body) -> dict[str, list[Mention]]:
-    """By the file's path, which starts from the skill's folder if the file is the skill's."""
-    text = body.source.text
-    own_folder = f"skills/{body.file.name}/"  # as in `.claude/skills/NAME/scripts/run.sh`
+class Mentions:
+    """Of one SKILL.md. A file's path starts from the skill's folder if the file is the skill's."""
+
+    def __init__(self, body: Body) -> None:
+        self._text = body.source.text
+        self._starts = _words(self._text, body.start)
+        self._spellings: dict[str, list[str]] = {}
+        own_folder = f"skills/{body.file.name}/"  # as in `.claude/skills/NAME/scripts/run.sh`
+        for word in self._starts:
+            path = _as_path(word.rpartition(own_folder)[2])
+            if path and "://" not in word:
+                self._spellings.setdefault(path, []).append(word)
+
+    @property
+    def paths(self) -> list[str]:
+        return list(self._spellings)
+
+    def places(self, path: str) -> list[Mention]:
+        """In the order of the text. Few paths are asked about, so these are not made beforehand."""
+        words = self._spellings.get(path, ())
+        spans = sorted((start, start + len(word)) for word in words for start in self._starts[word])
+        return [Mention(self._text, start, end) for start, end in spans[:_MOST_PLACES]]
+
+
+def _words(text: str, body_start: int) -> dict[str, list[int]]:
+    """Those that end as a file's name does, each with the offsets at which it starts."""
     word_backwards = re.compile(_WORD_BACKWARDS)
-    by_path: dict[str, list[Mention]] = {}
+    starts: dict[str, list[int]] = {}
     for pattern in (_SUFFIX, _PROGRAM):
-        for found in re.compile(pattern).finditer(text, body.start):
+        for found in re.compile(pattern).finditer(text, body_start):
             at, end = found.span()
             head = word_backwards.match(text[max(at - _NEAR, 0) : at][::-1])
             assert head
             start = at - head.end()
-            word = text[start:end]
-            path = _as_path(word.rpartition(own_folder)[2])
-            if not path or "://" in word:
-                continue
-            places = by_path.setdefault(path, [])
-            if len(places) < _MOST_PLACES:
-                places.append(Mention(text, start, end))
-    return by_path
+            starts.setdefault(text[start:end], []).append(start)
+    return starts
 
 
 @lru_cache(maxsize=4096)

@@ -135,7 +135,7 @@ def _as_json(value: object) -> str:
 
 def commands(source: Source, body_start: int) -> list[Command]:
     """In the order in which they stand."""
-    if not re.search(r"!(?:`|(?<=```!))", source.text):  # `!` is rare, so this is quick
+    if "!" not in source.text or not re.search(r"!(?:`|(?<=```!))", source.text):
         return []
     found = []
     # Claude Code ends the frontmatter at the next `---`, even in the middle of a value.

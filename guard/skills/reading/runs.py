@@ -5,7 +5,7 @@ import re
 from guard.core.paths import base_name
 from guard.skills.reading.body import Body
 from guard.skills.reading.links import Link
-from guard.skills.reading.mentions import SCRIPT_SUFFIXES, Mention
+from guard.skills.reading.mentions import SCRIPT_SUFFIXES, Mention, Mentions
 
 _SEPARATORS = ("&&", "|", ";", "$(")
 _PREFIXES = ("$", ">", "!", "sudo", "time", "exec", "env", "nohup", "if", "then", "else", "do")
@@ -14,11 +14,11 @@ _ARGUMENT = r"""["']? +[-\w<\["'$./]"""
 _TOLD_TO_RUN = r"(?i)\b(?:(?:run|execute|call|invoke)(?: \w+){0,3}|with|via)[:* ]*$"
 
 
-def runs(body: Body, by_path: dict[str, list[Mention]]) -> list[Link]:
+def runs(body: Body, named: Mentions) -> list[Link]:
     """Each is given once. Those that the text has `chmod` for are left out."""
     found = []
-    for path in filter(_may_be_script, by_path):
-        first = next((mention for mention in by_path[path] if _is_run(body, mention)), None)
+    for path in filter(_may_be_script, named.paths):
+        first = next((mention for mention in named.places(path) if _is_run(body, mention)), None)
         if first:
             found.append(Link(path, *body.source.place(first.start)))
     if not found or "chmod " not in body.source.text:

@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Container
+from collections.abc import Iterable
 
 from guard.skills import SKILL_FILE
 from guard.skills.reading.body import Body
 from guard.skills.reading.fences import Fence
 from guard.skills.reading.links import Use, is_no_file_name
-from guard.skills.reading.mentions import Mention, mentions
+from guard.skills.reading.mentions import Mention, Mentions
 
 # What one place says about a file. Of several places, the highest decides.
 _NOT_NEEDED, _LISTED, _ASKED_FOR, _MADE = range(4)
@@ -37,16 +37,15 @@ _ASKS_FOR_IT = rf"(?i)(?:\b(?:see|read|refer to|consult|load|open|run|use|follow
 _IN_A_COMMAND = rf"""(?:^\s*|[$&|;(] *)(?:(?:{_READER}) +(?:-\w +)?)?"?$"""
 
 
-def uses(data: bytes | None, paths: Container[str]) -> list[Use]:
-    """For each of these files that a SKILL.md names, the first of the places that need it most."""
+def uses(data: bytes | None, paths: Iterable[str]) -> list[Use]:
+    """For each of these files, all of which the SKILL.md names, the first of the places that need it most."""
     body = Body(data)
-    by_path = mentions(body)
+    named = Mentions(body)
     # A guide to writing skills is full of paths that only show what a skill may hold.
-    is_about_skills = len(by_path.get(SKILL_FILE, ())) >= 3
+    is_about_skills = len(named.places(SKILL_FILE)) >= 3
     found = []
-    for path, places in by_path.items():
-        if path not in paths:
-            continue
+    for path in sorted(paths):
+        places = named.places(path)
         needs = [_NOT_NEEDED]
         if not _is_stand_in(path):
             needs = [_need(body, mention) for mention in places]

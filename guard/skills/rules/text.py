@@ -34,7 +34,7 @@ def conflict(body: "Body") -> Iterator[Problem]:
     Clients load the skill, and the model reads both sides.
     """
     text = body.source.text
-    if not any(sign in text and sign * 7 in text for sign in "<>"):  # one character is far quicker to find
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return
     lines = re.compile(_MARKER).finditer(text, max(body.start - 1, 0))
     markers = [found for found in lines if not body.fence_around(found.start(1))]
