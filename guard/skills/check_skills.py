@@ -13,7 +13,7 @@ from guard.skills.facts import Skill
 from guard.skills.find import MAX_SIZE, affected_of, is_skill_file, possible_owners, skills_of
 from guard.skills.neighbourhood import Neighbourhood
 from guard.skills.one_by_one import OneByOne
-from guard.skills.rules import codex, scripts, strays, table, text
+from guard.skills.rules import strays, table, text
 from guard.skills.rules.links import Links, Page, is_sample
 from guard.skills.rules.named_files import NamedFiles
 from guard.skills.targets import Targets
@@ -45,14 +45,15 @@ class _SkillCheck:
 
     def run(self) -> Checked:
         policies = self._policies()
-        problems = OneByOne(self.context, self.targets, policies).check(self.entries)
-        edited = self.examiner.skills(self.entries)
+        one_by_one = OneByOne(self.context, self.targets, policies)
+        problems = one_by_one.check(self.entries)
         touched = self._touched_in_other_files()
+        problems += one_by_one.check_parts(touched)
         if policies:
             problems += policies.missing_files(touched, only_if_taken=True)
-        problems += self._check_other_files(edited + touched)
+        problems += self._check_other_files({*one_by_one.summaries, *(skill.folder for skill in touched)})
         problems += strays.loose(self.skills, self.scope, self.targets)
-        problems += Neighbourhood(self.context, edited).problems()
+        problems += Neighbourhood(self.context, one_by_one.summaries).problems()
         misnamed = list(strays.misnamed(self.skills, self.scope))
         broken = list(self._check_what_is_taken())
         folders: set[str | None] = {*self.entries, *(skill.folder for skill in touched)}
@@ -77,10 +78,8 @@ class _SkillCheck:
         others = sorted(self.context.shared(affected_of) - self.entries.keys())
         return self.examiner.skills(self.skills.among(others))
 
-    def _check_other_files(self, skills: list[Skill]) -> Iterator[Problem]:
-        yield from scripts.check_scripts(self.scope, skills, self.targets, self.examiner.reading)
-        yield from codex.check_settings(self.scope, skills, self.targets, self.examiner.reading)
-        folders = self._with_owners(self._files_to_read(), {skill.folder for skill in skills})
+    def _check_other_files(self, skills: set[str]) -> Iterator[Problem]:
+        folders = self._with_owners(self._files_to_read(), skills)
         for file, data in self.snapshot.read(folders, MAX_SIZE):
             yield from located(text.hidden_in(data or b""), file.path)
         pages = [page for page in self.links.pages(folders) if not is_sample(page)]

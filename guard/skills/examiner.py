@@ -28,10 +28,6 @@ class Examiner:
         known = self.facts(filter(None, files.values()))
         return [Skill(folder, file, known[file]) for folder, file in files.items() if file]
 
-    def learn(self, skills: list[Skill]) -> None:
-        """From another process."""
-        self._memo.known.update({skill.file: skill.facts for skill in skills})
-
     def strictly(self, files: Iterable[Entry]) -> dict[Entry, list[Raised]]:
         """The problems that `--strict` adds to those in the facts."""
         return Memo(self.reading, "strict", _examine_strictly, as_raised).of(files)
@@ -48,7 +44,7 @@ class Examiner:
             return found | {file: facts.as_summary for file, facts in self.facts(missing).items()}
         return found | self.reading.each(_summarise, missing)
 
-    def resembling(self, files: list[Entry], summaries: list[Summary]) -> list[Entry]:
+    def resembling(self, files: list[Entry], summaries: Iterable[Summary]) -> list[Entry]:
         """Without the files of which the cache knows that they share no name and no description with these."""
         texts = [text for summary in summaries for text in (summary.name, summary.description)]
         candidates = set(self.reading.cache(_FACTS, files).candidates([file.oid for file in files], texts))

@@ -7,7 +7,7 @@ from guard.core.paths import base_name, folder_of, is_within, join, parents
 from guard.core.rule import Problem
 from guard.repo.listing import LINK, Entry
 from guard.skills.examiner import examiner_of
-from guard.skills.facts import Skill, Summary
+from guard.skills.facts import Summary
 from guard.skills.find import PLUGIN_MANIFEST, SKILL_FILE, is_skill_file, skills_of
 from guard.skills.rules.listing import check_listing
 from guard.skills.rules.neighbours import Siblings
@@ -17,7 +17,7 @@ _FEW = 3  # skills whose like is quicker to search for than all summaries are to
 
 
 class Neighbourhood:
-    def __init__(self, context: Context, edited: list[Skill]) -> None:
+    def __init__(self, context: Context, edited: dict[str, Summary]) -> None:
         self._skills = context.shared(skills_of)
         self._examiner = context.shared(examiner_of)
         self._snapshot = context.snapshot
@@ -28,20 +28,22 @@ class Neighbourhood:
         self._earlier = self._look_back()
 
     def problems(self) -> Iterator[Problem]:
-        altered = [skill for skill in self._edited if skill.folder and self._is_altered(skill)]
-        folders = [folder_of(skill.folder) for skill in altered]
-        siblings = self._siblings(set(folders), altered)
-        for parent, skill in zip(folders, altered, strict=True):
-            yield from siblings[parent].check(skill, self._earlier.get(skill.folder, []))
-        homes = self._homes(set(folders))
+        altered = {folder: now for folder, now in self._edited.items() if now not in self._earlier_of(folder)}
+        altered.pop("", None)  # the root has nothing beside it
+        above = set(map(folder_of, altered))
+        siblings = self._siblings(above, list(altered.values()))
+        clashing = [folder for folder, now in altered.items() if siblings[folder_of(folder)].has_rival(folder, now)]
+        for skill in self._examiner.skills(self._skills.among(clashing)):
+            yield from siblings[folder_of(skill.folder)].check(skill, self._earlier_of(skill.folder))
+        homes = self._homes(above)
         children = self._children(homes)
         for real, home in homes.items():
             yield from self._check_listing(home, real, children[real])
 
-    def _is_altered(self, skill: Skill) -> bool:
-        return skill.folder not in self._earlier or skill.facts.as_summary not in self._earlier[skill.folder]
+    def _earlier_of(self, folder: str) -> Sequence[Summary]:
+        return self._earlier.get(folder, ())
 
-    def _siblings(self, folders: set[str], altered: list[Skill]) -> dict[str, Siblings]:
+    def _siblings(self, folders: set[str], altered: list[Summary]) -> dict[str, Siblings]:
         """Under each of the folders, at least those that share a name or a description with an altered skill."""
         if self._kept is None:
             children = self._children(folders, like=altered)
@@ -51,21 +53,21 @@ class Neighbourhood:
         known.update((parent, Siblings(summaries)) for parent, summaries in children.items())
         return known
 
-    def _children(self, folders: Collection[str], like: Sequence[Skill] = ()) -> dict[str, dict[str, Summary]]:
+    def _children(self, folders: Collection[str], like: Sequence[Summary] = ()) -> dict[str, dict[str, Summary]]:
         """The skills directly under each of these folders. Those that are not `like` one of these may be left out."""
         found: dict[str, dict[str, Summary]] = {folder: {} for folder in folders}
         if not folders:
             return found
         if self._scope.is_whole:
-            summaries = {skill.folder: skill.facts.as_summary for skill in self._edited if skill.folder}
+            summaries = self._edited
         else:
             entries = self._snapshot.in_subfolders(folders, SKILL_FILE)
             if 0 < len(like) <= _FEW:
-                entries = self._examiner.resembling(entries, [skill.facts.as_summary for skill in like])
+                entries = self._examiner.resembling(entries, like)
             summaries = self._summaries(self._skills.by_folder(entries))
         for folder, summary in summaries.items():
             parent = folder_of(folder)
-            if parent in found:
+            if folder and parent in found:
                 found[parent][folder] = summary
         return found
 
@@ -79,10 +81,10 @@ class Neighbourhood:
         if self._scope.is_whole:
             return {}
         paths = {folder_of(path): path for path in self._scope.deleted if is_skill_file(path)}
-        for skill in self._edited:
-            paths[skill.folder] = join(skill.folder, SKILL_FILE)
-            if not self._scope.touches(paths[skill.folder]):  # a link, whose target is what changed
-                paths[skill.folder] = skill.file.path
+        for folder in self._edited:
+            paths[folder] = join(folder, SKILL_FILE)
+            if not self._scope.touches(paths[folder]):  # a link, whose target is what changed
+                paths[folder] = self._snapshot.resolve(paths[folder]) or ""
         files = {folder: [old for old in self._scope.before(path) if old.is_file] for folder, path in paths.items()}
         known = self._examiner.summaries([old for olds in files.values() for old in olds])
         return {folder: [known[old] for old in olds] for folder, olds in files.items()}

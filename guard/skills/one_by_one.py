@@ -9,9 +9,9 @@ from guard.core.parallel import in_shares
 from guard.core.rule import Problem
 from guard.repo.listing import LINK, Entry
 from guard.skills.examiner import examiner_of
-from guard.skills.facts import Raised, Skill
+from guard.skills.facts import Raised, Skill, Summary
 from guard.skills.find import skills_of
-from guard.skills.rules import place
+from guard.skills.rules import codex, place, scripts
 from guard.skills.rules.links import Links, Page
 from guard.skills.rules.named_files import NamedFiles
 from guard.skills.rules.table import RULES, revived
@@ -26,26 +26,28 @@ _LEAST_SHARE = 200  # skills; once their facts are cached, fewer do not pay for 
 class _Share(NamedTuple):
     """Plain data, which can pass between processes."""
 
-    skills: list[Skill]
+    summaries: dict[str, Summary]  # by folder
     raised: dict[str, list[Raised]]  # by path
     named_keys: set[tuple[str, int, int]]  # as in `Policies`
 
 
 class OneByOne:
     def __init__(self, context: Context, targets: Targets, policies: "Policies | None") -> None:
+        self._scope = context.scope
         self._snapshot = context.snapshot
+        self._targets = targets
         self._examiner = context.shared(examiner_of)
         self._links = Links(targets, self._examiner.reading)
         self._named_files = NamedFiles(context.shared(skills_of), targets, self._examiner.reading)
         self._policies = policies
         self._is_strict = any(context.config.may_show(rule, context.strict) for rule in RULES if rule.strict_only)
+        self.summaries: dict[str, Summary] = {}  # of the skills that have been checked, by folder
 
     def check(self, entries: dict[str, Entry]) -> list[Problem]:
-        """Afterwards the examiner knows the facts of all these skills."""
         shares = in_shares(self._check_share, list(entries.items()), _LEAST_SHARE)
         problems = []
         for share in shares:
-            self._examiner.learn(share.skills)
+            self.summaries |= share.summaries
             for path, raised in share.raised.items():
                 problems += revived(raised, path)
         if not self._policies:
@@ -56,7 +58,7 @@ class OneByOne:
     def _check_share(self, share: Sequence[tuple[str, Entry]]) -> list[_Share]:
         entries = dict(share)
         skills = self._examiner.skills(entries)
-        problems = [*self._check_places(entries), *self._check_texts(skills)]
+        problems = [*self._check_places(entries), *self._check_texts(skills), *self.check_parts(skills)]
         named_keys = set()
         if self._policies:
             problems += self._policies.breaches(skills)
@@ -65,7 +67,13 @@ class OneByOne:
         raised = defaultdict(list)
         for problem in problems:
             raised[problem.path].append(Raised.of(problem))
-        return [_Share(skills, raised, named_keys)]
+        summaries = {skill.folder: skill.facts.as_summary for skill in skills}
+        return [_Share(summaries, raised, named_keys)]
+
+    def check_parts(self, skills: list[Skill]) -> Iterator[Problem]:
+        """The scripts and settings that a SKILL.md counts on, where either side is in scope."""
+        yield from scripts.check_scripts(self._scope, skills, self._targets, self._examiner.reading)
+        yield from codex.check_settings(self._scope, skills, self._targets, self._examiner.reading)
 
     def _check_places(self, entries: dict[str, Entry]) -> Iterator[Problem]:
         for folder, entry in entries.items():

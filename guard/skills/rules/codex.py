@@ -38,19 +38,21 @@ class Settings(NamedTuple):
 
 
 def check_settings(scope: Scope, skills: list[Skill], targets: Targets, reading: Reading) -> Iterator[Problem]:
-    files = {}
+    files = []
     for skill in skills:
         path = join(skill.folder, _FILE)
         if skill.folder and path not in targets.near(skill.folder).modes:
             continue
         file = targets.file(path)
         if file and (scope.touches(path) or skill.facts.powers.is_manual):
-            files[file] = skill
-    for file, settings in Memo(reading, "codex", _read, Settings._make).of(files).items():
+            files.append((file, skill))
+    by_file = Memo(reading, "codex", _read, Settings._make).of(file for file, _ in files)
+    for file, skill in files:
+        settings = by_file[file]
         if settings.fault:
             message = f"{settings.fault}; Codex ignores all of this file"
             hint = "Make it valid YAML."
-        elif files[file].facts.powers.is_manual and not settings.is_manual:
+        elif skill.facts.powers.is_manual and not settings.is_manual:
             message = "SKILL.md has `disable-model-invocation: true`, but this file lets Codex invoke the skill unasked"
             hint = "Write `allow_implicit_invocation: false`, without quotes, indented below `policy:`."
         else:
