@@ -106,19 +106,11 @@ class Listing:
         return self.raw.startswith(prefix, self._offset(prefix) + self._path_at)
 
     def below(self, folder: str) -> list[Entry]:
-        return self._entries(self._part(folder))
-
-    def modes_below(self, folder: str) -> dict[str, str]:
-        """By path, in a third of the time that entries take."""
-        path_at = self._path_at
-        return {each[path_at:]: each[:6] for each in split_nul(self._part(folder))}
-
-    def _part(self, folder: str) -> bytes:
         if not folder:
-            return self.raw
+            return self._entries(self.raw)
         start = self._offset(encode(folder + "/"))
         end = self._offset(encode(folder + "0"))  # the character after "/"
-        return self.raw[start:end]
+        return self._entries(self.raw[start:end])
 
     def containing(self, *texts: str) -> list[Entry]:
         """Entries that may hold one of the texts, in any ASCII letter case. A final NUL matches a path's end."""

@@ -1,45 +1,34 @@
 """Whether a path leads anywhere in a snapshot, and whether a change has taken away what it led to."""
 
 import posixpath
-from bisect import bisect_left
-from collections.abc import Sequence
 from functools import cached_property
 
-from guard.core.paths import base_name, folder_of, join, parents
-from guard.repo.listing import LINK, SUBMODULE, Entry
+from guard.core.paths import base_name, join, parents
+from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
 
 
-class Listed:
-    """Everything below some folders of a snapshot, with the mode of each path."""
+class Contents:
+    """What a skill's folder holds, by paths that start there. Most of what the skill refers to is among them."""
 
-    def __init__(self, folders: Sequence[str], modes: dict[str, str]) -> None:
-        self._prefixes = tuple(folder + "/" for folder in folders)
-        self.modes = modes
+    def __init__(self, folder: str, entries: list[Entry]) -> None:
+        start = len(folder + "/") if folder else 0
+        self.by_name = {entry.path[start:]: entry for entry in entries}
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
-        return {path.lower(): path for path in self.modes}
-
-    def has_folder(self, path: str) -> bool:
-        prefix = path + "/"
-        at = bisect_left(self._in_order, prefix)
-        return at < len(self._in_order) and self._in_order[at].startswith(prefix)
-
-    def settles(self, path: str) -> bool:
-        """Whether a path lies here as it is written, with no link or submodule on the way."""
-        return path.startswith(self._prefixes) and self._turns.isdisjoint(path.split("/"))
+        """Each name as the file is spelt."""
+        return {name.lower(): name for name in self.by_name}
 
     @cached_property
-    def _in_order(self) -> list[str]:
-        return sorted(self.modes)
+    def top_folders(self) -> set[str]:
+        return {name.partition("/")[0] for name in self.by_name if "/" in name}
 
-    @cached_property
-    def _turns(self) -> set[str]:
-        """The names at which a path may lead somewhere else."""
-        special = (path for path, mode in self.modes.items() if mode in (LINK, SUBMODULE))
-        return {"", ".", "..", *map(base_name, special)}
+    def rules_out(self, name: str) -> bool:
+        """Whether a path starts with something that is not here, and cannot come back from there."""
+        top, _, _ = name.partition("/")
+        return top not in ("", ".") and top not in self.by_name and top not in self.top_folders and ".." not in name
 
 
 class Targets:
@@ -47,28 +36,19 @@ class Targets:
         self._snapshot = scope.snapshot
         self._is_whole = scope.is_whole
         self.gone = gone_paths(scope)
-        self._listed: dict[str, Listed] = {}
+        self._contents: dict[str, Contents] = {}
         self._existing: dict[str, bool] = {}
 
-    def near(self, skill: str) -> Listed:
-        """At least the files of a skill's folder. Most of what the skill refers to is among them."""
-        part = skill
-        if self._is_whole:  # one listing of the parent is far quicker than one for each skill
-            part = folder_of(skill) or skill
-        if part not in self._listed:
-            self._listed[part] = self._list(part)
-        return self._listed[part]
+    def contents(self, skill: str) -> Contents:
+        if skill not in self._contents:
+            parts = [skill] if skill else ROOT_SKILL_PARTS
+            self._contents[skill] = Contents(skill, [entry for part in parts for entry in self._snapshot.under(part)])
+        return self._contents[skill]
 
-    def _list(self, part: str) -> Listed:
-        if part and self._is_whole:
-            return Listed([part], self._snapshot.listing.modes_below(part))
-        folders = [part] if part else ROOT_SKILL_PARTS
-        return Listed(folders, {entry.path: entry.mode for folder in folders for entry in self._snapshot.under(folder)})
-
-    def in_other_case(self, skill: str, name: str) -> str | None:
-        """The name of a skill's file as the file is spelt."""
-        path = self.near(skill).by_lower_case.get(join(skill, name).lower())
-        return path and path.removeprefix(skill + "/")
+    def has_top_folder(self, skill: str, name: str) -> bool:
+        if skill:
+            return name in self.contents(skill).top_folders
+        return self._snapshot.is_folder(name)
 
     def file(self, path: str) -> Entry | None:
         """The regular file that a path leads to."""
@@ -83,16 +63,16 @@ class Targets:
             self._existing[path] = self._is_there(self._snapshot.resolve(path))
         return self._existing[path]
 
-    def exists_near(self, listed: Listed, path: str) -> bool:
-        """The same answer, but without a look at the snapshot for most paths that lie in what is listed."""
-        path = path.replace("/./", "/")
-        if not listed.settles(path):
-            return self.exists(path)
-        if path in listed.modes:
+    def exists_from(self, skill: str, path: str) -> bool:
+        """The same for a path that starts at a skill's folder, whose contents mostly settle it."""
+        name = path.removeprefix("./")
+        contents = self.contents(skill)
+        if name in contents.by_name and contents.by_name[name].is_file:
             return True
-        if self._is_whole:
-            return listed.has_folder(path)
-        return self.exists(path)  # an editor's snapshot watches for the paths that it is asked about
+        # An editor's snapshot watches for the paths that it is asked about, and the root has more than these contents.
+        if self._is_whole and skill and contents.rules_out(name):
+            return False
+        return self.exists(join(skill, path))
 
     def _is_there(self, real: str | None) -> bool:
         if not real:

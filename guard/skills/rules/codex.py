@@ -40,9 +40,9 @@ class Settings(NamedTuple):
 def check_settings(scope: Scope, skills: list[Skill], targets: Targets, reading: Reading) -> Iterator[Problem]:
     files = []
     for skill in skills:
-        path = join(skill.folder, _FILE)
-        if skill.folder and path not in targets.near(skill.folder).modes:
+        if skill.folder and _FILE not in targets.contents(skill.folder).by_name:
             continue
+        path = join(skill.folder, _FILE)
         file = targets.file(path)
         if file and (scope.touches(path) or skill.facts.powers.is_manual):
             files.append((file, skill))

@@ -74,10 +74,9 @@ class Links:
         return self._report(pages, self._is_taken)
 
     def _is_dead(self, page: Page, target: str) -> bool:
-        listed = self._targets.near(page.folder)
-        if self._targets.exists_near(listed, join(page.folder, target)):
+        if self._targets.exists_from(page.folder, target):
             return False
-        return not any(self._targets.exists_near(listed, path) for path in _other_meanings(page, target))
+        return not any(map(self._targets.exists, _other_meanings(page, target)))
 
     def _is_taken(self, page: Page, target: str) -> bool:
         if not self._targets.may_be_taken(_unescaped(target)) and not self._targets.may_be_taken(target):
@@ -95,7 +94,7 @@ class Links:
 
     def _problem(self, page: Page, link: Link) -> Problem:
         hint = "Add the file, or mend the link."
-        other_case = self._targets.in_other_case(page.folder, link.target.removeprefix("./"))
+        other_case = self._targets.contents(page.folder).by_lower_case.get(link.target.removeprefix("./").lower())
         if other_case and other_case != link.target:
             hint = f"Did you mean {quoted(other_case)}?"
         message = f"the link to {quoted(link.target)} leads nowhere"

@@ -103,20 +103,19 @@ class NamedFiles:
     def _lacking(self, skill: Skill) -> dict[str, _Fault]:
         if not skill.facts.named:
             return {}
-        listed = self._targets.near(skill.folder)
-        prefix = skill.folder and skill.folder + "/"
-        unlisted = [name for name in skill.facts.named if prefix + name not in listed.modes]
+        contents = self._targets.contents(skill.folder)
+        unlisted = [name for name in skill.facts.named if name not in contents.by_name]
         if not unlisted:
             return {}
         on_disk = self._names_on_disk(skill.folder)
         faults = {}
         for name in unlisted:
             top, _, below = name.partition("/")
-            if (prefix + name).lower() in listed.by_lower_case:
+            if name.lower() in contents.by_lower_case:
                 faults[name] = _OTHER_CASE
-            elif top in on_disk and self._is_left_out(prefix + name):
+            elif top in on_disk and self._is_left_out(join(skill.folder, name)):
                 faults[name] = _NOT_IN_GIT
-            elif "." in below and self._snapshot.is_folder(prefix + top):
+            elif "." in below and self._targets.has_top_folder(skill.folder, top):
                 faults[name] = _NOT_THERE
         return faults
 
