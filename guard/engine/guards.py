@@ -1,6 +1,7 @@
 """The table of guards. A new kind of checked file is a new folder, and a new row here."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple, Protocol
@@ -10,6 +11,7 @@ from guard.core.rule import Rule
 from guard.drift import find as drift
 from guard.plans import find as plans
 from guard.plugins import find as plugins
+from guard.repo.git import Repo
 from guard.scratch import find as scratch
 from guard.skills import find as skills
 
@@ -37,7 +39,7 @@ class Guard(NamedTuple):
 
 GUARDS = (
     Guard("skills", skills.concerns, "guard.skills.check_skills", reads=("skill.md", "/openai.yaml"), is_counted=True),
-    Guard("skills", drift.concerns_lock, "guard.drift.locking.check_lock", reads=("guard.lock",)),
+    Guard("skills", drift.concerns_lock, "guard.drift.locking.check_lock", reads=(skills.LOCK_FILE,)),
     Guard("skills", drift.concerns_mirrors, "guard.drift.mirrors.check_mirrors"),
     Guard("skills", drift.concerns_catalogs, "guard.drift.catalogs.check_catalogs", reads=("readme.md",)),
     Guard("scratch", scratch.concerns, "guard.scratch.check_scratch"),
@@ -51,9 +53,7 @@ GUARDS = (
     ),
 )
 NAMES = tuple(dict.fromkeys(guard.name for guard in GUARDS))
-# What a check is sure to import, and so can import while it waits for git.
-FOR_A_SKILL = ("guard.skills.check_skills", "yaml", "guard.skills.examine")
-FOR_THE_WHOLE = ("guard.skills.check_skills", "guard.drift.mirrors.check_mirrors", "guard.scratch.check_scratch")
+FOR_A_SKILL = ("guard.skills.check_skills", "yaml", "guard.skills.examine")  # what the check of one is sure to import
 
 
 def nothing_checked() -> dict[str, int]:
@@ -64,3 +64,11 @@ def nothing_checked() -> dict[str, int]:
 def all_rules() -> dict[str, Rule]:
     """Every rule by its id. This loads every guard."""
     return {rule.id: rule for guard in GUARDS for rule in guard.load().RULES}
+
+
+def for_the_whole(repo: Repo) -> Iterator[str]:
+    """What a whole check is likely to import, the likeliest first."""
+    yield from ("guard.skills.check_skills", "guard.drift.mirrors.check_mirrors", "guard.scratch.check_scratch")
+    yield from ("hashlib", "guard.core.children", "guard.plugins.check_plugins")
+    if not os.path.exists(repo.cache_file(skills.FACTS)):
+        yield from (*FOR_A_SKILL, "guard.plans.check_plans")

@@ -10,7 +10,7 @@ from guard.core import startup
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
 from guard.core.paths import folder_of, join, parents
-from guard.engine.guards import FOR_A_SKILL, FOR_THE_WHOLE
+from guard.engine.guards import FOR_A_SKILL, for_the_whole
 from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER
 from guard.repo.git import Repo, required
 from guard.repo.history.commits import History
@@ -49,8 +49,8 @@ def on_disk(place: Place, as_edit: bool = False) -> Scope:
     tree = _tree_around(place.repo, place.named, as_edit)
     if any(map(is_skill_file, place.named)):
         startup.import_while(tree.is_looking, FOR_A_SKILL)
-    elif not place.named:
-        startup.import_while(tree.is_looking, FOR_THE_WHOLE)
+    elif not any(place.named):
+        startup.import_while(tree.is_looking, for_the_whole(place.repo))
     named = [_as_git_spells_it(tree, path) for path in place.named]
     ignored = _ignored(tree, named)
     if ignored:

@@ -32,7 +32,7 @@ class Cache:
     def __init__(self, repo: Repo | None, kind: str, writable: bool = True) -> None:
         self._path = ""
         if repo:
-            self._path = os.path.join(repo.common_dir, "guard", f"{kind}-cache.db")
+            self._path = repo.cache_file(kind)
         self._writable = writable
 
     def values(self, oids: Iterable[str]) -> dict[str, Any]:

@@ -114,6 +114,9 @@ class Repo:
             return False
         return any(name.endswith(".promisor") for name in names)
 
+    def cache_file(self, kind: str) -> str:
+        return os.path.join(self.common_dir, "guard", f"{kind}-cache.db")
+
     def stat_index(self) -> os.stat_result | None:
         """Of the index that a commit would be made from. There is none before the first `git add`."""
         path = self.env.get("GIT_INDEX_FILE") or os.path.join(self.git_dir, "index")

@@ -6,9 +6,9 @@ from guard.config.context import Context
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills.facts import Facts, Raised, Skill, Summary, as_raised
+from guard.skills.find import FACTS
 from guard.skills.memo import Memo, Reading
 
-_FACTS = "skill"  # the name of their cache
 # What a commit or an edit brings is new, so the reader is loaded anyway. It then reads this many files in the time
 # that opening the cache and storing in it would take.
 _FEW = 10
@@ -17,7 +17,7 @@ _FEW = 10
 class Examiner:
     def __init__(self, snapshot: Snapshot, remember: bool = True, few: int = 0) -> None:
         self.reading = Reading(snapshot, remember and snapshot.repo is not None, few)
-        self._memo = Memo(self.reading, _FACTS, _examine, Facts.from_plain, lambda facts: facts.as_summary)
+        self._memo = Memo(self.reading, FACTS, _examine, Facts.from_plain, lambda facts: facts.as_summary)
 
     def facts(self, files: Iterable[Entry]) -> dict[Entry, Facts]:
         return self._memo.of(files)
@@ -37,7 +37,7 @@ class Examiner:
         known = self._memo.known
         found = {file: known[file].as_summary for file in files if file in known}
         unknown = [file for file in files if file not in known]
-        labels = self.reading.cache(_FACTS, unknown).labels(file.oid for file in unknown)
+        labels = self.reading.cache(FACTS, unknown).labels(file.oid for file in unknown)
         found |= {file: Summary(*labels[file.oid]) for file in unknown if file.oid in labels}
         missing = [file for file in unknown if file.oid not in labels]
         if self.reading.remembers and len(missing) > self.reading.few:  # then it pays to read each file whole, once
@@ -47,7 +47,7 @@ class Examiner:
     def resembling(self, files: list[Entry], summaries: Iterable[Summary]) -> list[Entry]:
         """Without the files of which the cache knows that they share no name and no description with these."""
         texts = [text for summary in summaries for text in (summary.name, summary.description)]
-        candidates = set(self.reading.cache(_FACTS, files).candidates([file.oid for file in files], texts))
+        candidates = set(self.reading.cache(FACTS, files).candidates([file.oid for file in files], texts))
         return [file for file in files if file.oid in candidates or not file.is_file]
 
 

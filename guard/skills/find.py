@@ -13,6 +13,7 @@ from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills import MAX_SIZE as MAX_SIZE
 from guard.skills import SKILL_FILE as SKILL_FILE
 
+FACTS = "skill"  # the name of their cache
 LOCK_FILE = "guard.lock"
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 # The rest of a repository is not part of a skill at its root.
