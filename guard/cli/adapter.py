@@ -9,7 +9,7 @@ import click
 from guard.core.console import write_json
 from guard.core.errors import GuardError, UsageError
 from guard.engine.options import config_loader
-from guard.engine.scopes import locate
+from guard.engine.places import locate
 from guard.repo.snapshots.disk import Folder
 
 

@@ -8,10 +8,12 @@ import click
 from guard.cli import config_option, json_option
 from guard.core.errors import UsageError
 from guard.core.findings import Report
-from guard.engine import checking, fixing, scopes
+from guard.engine import checking
 from guard.engine.guards import NAMES
-from guard.engine.named import check_place
 from guard.engine.options import Options
+from guard.engine.places import locate
+from guard.repo.git import Repo, required
+from guard.repo.scope import Scope
 from guard.report.formats import FORMATS, show_as
 from guard.setup.notice import warn_if_hooks_gone
 
@@ -35,7 +37,12 @@ def report_options(command: Command) -> Command:
 
 def finish(run: Callable[[], Report], form: str, fix_under: str | None = None) -> int:
     """Runs a check and shows its report. With `fix_under`, first mends what it can in that folder."""
-    report = run() if fix_under is None else fixing.fix(fix_under, run)
+    if fix_under is None:
+        report = run()
+    else:
+        from guard.engine.fixing import fix
+
+        report = fix(fix_under, run)
     show_as(form, report)
     return report.exit_code
 
@@ -65,11 +72,26 @@ def check(
         raise UsageError("give only one of PATHS, --staged and --range")
     if fix and (staged or commits is not None):
         raise UsageError("--fix edits files on disk, so it does not go with --staged or --range")
-    place = scopes.locate(paths)
+    place = locate(paths)
     if place.repo:
         warn_if_hooks_gone(place.repo)
     if staged:
-        return finish(lambda: checking.check(scopes.of_staged(place.repo), options), form)
+        return finish(lambda: checking.check(_staged(place.repo), options), form)
     if commits is not None:
-        return finish(lambda: checking.check(scopes.of_range(place.repo, commits), options), form)
+        return finish(lambda: checking.check(_range(place.repo, commits), options), form)
+    from guard.engine.named import check_place
+
     return finish(lambda: check_place(place, options), form, place.root if fix else None)
+
+
+def _staged(repo: Repo | None) -> Scope:
+    from guard.repo.staged import Staged
+
+    staged = Staged(required(repo, "--staged"))
+    return Scope(staged.snapshot, changes=staged.changes)
+
+
+def _range(repo: Repo | None, commits: str) -> Scope:
+    from guard.repo.history.commits import History
+
+    return Scope.of_history(History.of_range(required(repo, "--range"), commits))

@@ -11,8 +11,8 @@ from guard.cli.check import finish, report_options
 from guard.core.console import say, write, write_json
 from guard.core.errors import UsageError
 from guard.engine.options import Options
+from guard.engine.places import locate
 from guard.engine.plan_files import check_plan_files, refuse_silenced_faults
-from guard.engine.scopes import locate
 from guard.plans.running.project import Project
 from guard.repo.git import Repo
 from guard.repo.history.commits import History

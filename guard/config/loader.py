@@ -45,7 +45,7 @@ class Loader:
         if known:
             return Config.from_plain(known[file.oid])
         config = self._parse(snapshot.read_one(file, MAX_SIZE), NAME)
-        cache.store([(file.oid, "", config)])
+        cache.store([(file.oid, (), config)])
         return config
 
     def load_file(self, path: str) -> Config:

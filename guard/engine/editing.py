@@ -13,7 +13,7 @@ from guard.core.text import count, printable, shorten
 from guard.engine import scopes
 from guard.engine.checking import context_for, run_guards
 from guard.engine.options import Options
-from guard.engine.scopes import Place
+from guard.engine.places import Place, place_of
 from guard.library.find import has_index
 from guard.repo.git import Repo
 from guard.skills.find import is_skill_file, skills_of
@@ -64,7 +64,7 @@ def _places(paths: list[str]) -> Iterable[Place]:
     """One for each repository, since a patch may reach into a submodule."""
     places: dict[str, Place] = {}
     for path in paths:
-        place = scopes.place_of(path, os.getcwd())
+        place = place_of(path, os.getcwd())
         if place.root in places:
             places[place.root].named.extend(place.named)
         else:

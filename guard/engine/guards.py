@@ -53,7 +53,9 @@ GUARDS = (
     ),
 )
 NAMES = tuple(dict.fromkeys(guard.name for guard in GUARDS))
-FOR_A_SKILL = ("guard.skills.check_skills", "yaml", "guard.skills.examine")  # what the check of one is sure to import
+# What can be imported while git works, since it is sure to be needed.
+FOR_A_SKILL = ("guard.skills.check_skills",)
+FOR_AN_EDITED_SKILL = (*FOR_A_SKILL, "yaml", "guard.skills.examine")
 
 
 def nothing_checked() -> dict[str, int]:
@@ -68,7 +70,7 @@ def all_rules() -> dict[str, Rule]:
 
 def for_the_whole(repo: Repo) -> Iterator[str]:
     """What a whole check is likely to import, the likeliest first."""
-    yield from ("guard.skills.check_skills", "guard.drift.mirrors.check_mirrors", "guard.scratch.check_scratch")
+    yield from (*FOR_A_SKILL, "guard.drift.mirrors.check_mirrors", "guard.scratch.check_scratch")
     yield from ("hashlib", "guard.core.children", "guard.plugins.check_plugins")
     if not os.path.exists(repo.cache_file(skills.FACTS)):
-        yield from (*FOR_A_SKILL, "guard.plans.check_plans")
+        yield from (*FOR_AN_EDITED_SKILL, "guard.plans.check_plans")

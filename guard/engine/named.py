@@ -13,7 +13,8 @@ from guard.core.text import some
 from guard.engine.checking import context_for, run_guards
 from guard.engine.guards import GUARDS
 from guard.engine.options import Options
-from guard.engine.scopes import Place, nested_repository, on_disk
+from guard.engine.places import Place, nested_repository
+from guard.engine.scopes import on_disk
 from guard.repo.git import Repo
 from guard.repo.listing import SUBMODULE
 from guard.repo.scope import Scope

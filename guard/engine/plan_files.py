@@ -12,7 +12,7 @@ from guard.core.findings import Report
 from guard.engine.guards import nothing_checked
 from guard.engine.judging import judge
 from guard.engine.options import Options
-from guard.engine.scopes import Place, refuse_escape
+from guard.engine.places import Place, refuse_escape
 from guard.plans.check_plans import check_plans
 from guard.plans.find import MAX_SIZE
 from guard.plans.model import Plan

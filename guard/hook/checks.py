@@ -46,11 +46,14 @@ def _push(repo: Repo, arguments: Arguments, is_runner: bool) -> int:
 def _manual_run(repo: Repo, arguments: Arguments) -> int:
     """It looks the same with and without --all-files. Checking less than everything would let CI pass unchecked."""
     from guard.engine import checking, scopes
+    from guard.engine.places import Place
+    from guard.repo.history.commits import History
+    from guard.repo.scope import Scope
     from guard.report.formats import show_if_any
 
     start = os.environ.get("PRE_COMMIT_FROM_REF")
     if start:
-        scope = scopes.of_range(repo, f"{start}..{os.environ.get('PRE_COMMIT_TO_REF', '')}")
+        scope = Scope.of_history(History.of_range(repo, f"{start}..{os.environ.get('PRE_COMMIT_TO_REF', '')}"))
     else:
-        scope = scopes.on_disk(scopes.Place(repo, repo.root, []))
+        scope = scopes.on_disk(Place(repo, repo.root, []))
     return show_if_any(checking.check(scope, _options(arguments)))

@@ -5,7 +5,7 @@ from guard.core import startup
 from guard.core.console import warn
 from guard.core.errors import UsageError
 from guard.engine.checking import context_for, run_guards
-from guard.engine.guards import FOR_A_SKILL
+from guard.engine.guards import FOR_AN_EDITED_SKILL
 from guard.engine.options import Options
 from guard.library.find import outdated
 from guard.repo.scope import Scope
@@ -16,7 +16,7 @@ from guard.skills.find import Skills, skills_of
 
 
 def commit(staged: Staged, options: Options, hook: str) -> int:
-    startup.import_while(staged.snapshot.is_slow_to_read, (*FOR_A_SKILL, "guard.library.hooks"))
+    startup.import_while(staged.snapshot.is_slow_to_read, (*FOR_AN_EDITED_SKILL, "guard.library.hooks"))
     scope = Scope(staged.snapshot, changes=staged.changes)
     context = context_for(scope, options, _config(staged, options))
     skills = context.shared(skills_of)

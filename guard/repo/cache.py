@@ -7,6 +7,7 @@ never make an entry stale. A cache that cannot be read or written is simply a ca
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,14 @@ _MAX_ROWS = 200_000
 _MAX_TABLES = 3  # the hook runner's guard and the user's own take turns
 _PATIENCE = 1  # seconds
 
+# Each takes one JSON text and gives one, which is far quicker than a row at a time.
+_VALUES = """
+    SELECT '{' || ifnull(group_concat(json_quote(oid) || ':' || kept.value), '') || '}'
+    FROM json_each(?) AS wanted CROSS JOIN TABLE AS kept ON oid = wanted.value"""
+_NOT_RULED_OUT = """
+    SELECT json_group_array(wanted.value) FROM json_each(?) AS wanted
+    WHERE NOT EXISTS (SELECT 1 FROM TABLE WHERE oid = wanted.value CONDITION)"""
+
 
 @cache
 def _table() -> str:
@@ -27,7 +36,7 @@ def _table() -> str:
 
 
 class Cache:
-    """Each row has a value and a short label, both in JSON. The label can be read without decoding the value."""
+    """Each row has a JSON value, and marks by which it can be ruled out without a look at the value."""
 
     def __init__(self, repo: Repo | None, kind: str, writable: bool = True) -> None:
         self._path = ""
@@ -36,42 +45,30 @@ class Cache:
         self._writable = writable
 
     def values(self, oids: Iterable[str]) -> dict[str, Any]:
-        return self._by_oid("value", oids)
-
-    def labels(self, oids: Iterable[str]) -> dict[str, Any]:
-        return self._by_oid("label", oids)
+        found: dict[str, Any] = self._select(_VALUES, list(oids), otherwise={})
+        return found
 
     def candidates(self, oids: list[str], texts: Sequence[str]) -> list[str]:
-        """The blobs whose label may have one of the texts as an item, and those that have no row."""
-        has_none = "".join(" AND NOT instr(label, ?)" for _ in texts)
-        ruled_out = f"SELECT 1 FROM {_table()} WHERE oid = wanted.value{has_none}"
-        query = f"SELECT json_group_array(wanted.value) FROM json_each(?) AS wanted WHERE NOT EXISTS ({ruled_out})"
-        found: list[str] = self._select(query, [oids, *texts], otherwise=oids)
+        """The blobs whose row may be marked with one of the texts, and those that have no row."""
+        has_none = "".join(f" AND NOT instr(marks, '{_mark(text)}')" for text in texts)
+        found: list[str] = self._select(_NOT_RULED_OUT.replace("CONDITION", has_none), oids, otherwise=oids)
         return found
 
-    def _by_oid(self, column: str, oids: Iterable[str]) -> dict[str, Any]:
-        pairs = f"group_concat(json_quote(oid) || ':' || kept.{column})"
-        rows = f"json_each(?) AS wanted CROSS JOIN {_table()} AS kept ON oid = wanted.value"  # twice as quick as IN
-        query = f"SELECT '{{' || ifnull({pairs}, '') || '}}' FROM {rows}"
-        found: dict[str, Any] = self._select(query, [list(oids)], otherwise={})
-        return found
-
-    def _select(self, query: str, values: list[object], otherwise: object) -> Any:
-        """The query takes JSON and gives one JSON text, which is far quicker than a row at a time."""
+    def _select(self, query: str, oids: list[str], otherwise: object) -> Any:
         if not os.path.exists(self._path):
             return otherwise
         with suppress(database.DatabaseError), database.opened(self._path, _PATIENCE, self._writable) as db:
             if _table() in _tables(db):
-                [(text,)] = db.execute(query, list(map(json.dumps, values)))
+                [(text,)] = db.execute(query.replace("TABLE", _table()), [json.dumps(oids)])
                 return _decoded(text)
         return otherwise
 
-    def store(self, rows: list[tuple[str, Any, Any]]) -> None:
-        """Each row is a blob's id, its label and its value."""
+    def store(self, rows: Sequence[tuple[str, Sequence[str], Any]]) -> None:
+        """Each row is a blob's id, the texts that mark it, and its value."""
         if not self._path or not self._writable or not rows:
             return
         # Before the lock is taken, for which other shares of the work are about to wait.
-        encoded = [(oid, json.dumps(label), json.dumps(value)) for oid, label, value in rows]
+        encoded = [(oid, " ".join(map(_mark, texts)), json.dumps(value)) for oid, texts, value in rows]
         with suppress(database.DatabaseError):
             database.create_private(self._path)
             with database.opened(self._path, _PATIENCE, discard_if_damaged=True) as db:
@@ -79,6 +76,10 @@ class Cache:
                 db.execute("PRAGMA page_size = 16384")  # for a new file, which is then read in fewer calls
                 with database.writing(db):
                     _insert(db, encoded)
+
+
+def _mark(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 def _decoded(text: str) -> Any:
@@ -95,7 +96,8 @@ def _tables(db: sqlite3.Connection) -> list[str]:
 
 def _insert(db: sqlite3.Connection, rows: list[tuple[str, str, str]]) -> None:
     table = _table()
-    db.execute(f"CREATE TABLE IF NOT EXISTS {table} (oid TEXT PRIMARY KEY, label TEXT, value TEXT)")
+    db.execute(f"CREATE TABLE IF NOT EXISTS {table} (oid TEXT, marks TEXT, value TEXT)")
+    db.execute(f"CREATE UNIQUE INDEX IF NOT EXISTS {table}_marks ON {table} (oid, marks)")
     for old in _tables(db)[:-_MAX_TABLES]:
         if old != table:
             db.execute(f'DROP TABLE "{old}"')

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from guard.config.context import Context
 from guard.config.model import Config
+from guard.repo.listing import LINK
 
 
 def needles(config: Config) -> list[str]:
@@ -24,5 +25,8 @@ def sieve(config: Config) -> Callable[[bytes], bool]:
 
 
 def concerns(context: Context) -> bool:
-    """Any scope can hold scratch, and looking for it needs no parser."""
-    return True
+    """Any change can bring, copy or cite scratch. Paths on disk concern it only by their names, or as links."""
+    scope = context.scope
+    if scope.changes is not None or scope.history or scope.is_whole:
+        return True
+    return bool(scope.containing(*needles(context.config))) or any(entry.mode == LINK for entry in scope.entries)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from guard.config.model import Config
-from guard.core.paths import join, parents
+from guard.core.paths import base_name, join, parents
 from guard.repo.git import Repo
 from guard.repo.history.versions import untracked
 
@@ -18,8 +18,10 @@ _MAX_INDEX_SIZE = 1 << 20  # about 10,000 files, which git walks in a few dozen 
 def scratch_folders(repo: Repo, config: Config, staged: Iterable[str], thorough: bool) -> set[str]:
     """Those near the top or above a staged path, and with `thorough` the rest too, unless the repository is large."""
     names = _walk(repo.root, {""}, enters=lambda folder: not config.scratch_root(folder))
-    paths = [join(folder, item.name) for folder, item in islice(names, _MAX_NAMES_NEAR_TOP)]
-    was_cut_short = len(paths) == _MAX_NAMES_NEAR_TOP
+    near_top = list(islice(names, _MAX_NAMES_NEAR_TOP))
+    last_names = {base_name(root).lower() for root in config.all_scratch_roots}
+    paths = [join(folder, item.name) for folder, item in near_top if item.name.lower() in last_names]
+    was_cut_short = len(near_top) == _MAX_NAMES_NEAR_TOP
     if was_cut_short:
         paths += _above(repo.root, staged, config)
         index = repo.stat_index()
@@ -50,12 +52,10 @@ def _walk(root: str, folders: set[str], enters: Callable[[str], bool]) -> Iterat
     todo = deque(sorted(folders))
     while todo:
         folder = todo.popleft()
-        if folder not in folders and os.path.lexists(join(root, f"{folder}/.git")):
+        if folder not in folders and (not enters(folder) or os.path.lexists(join(root, f"{folder}/.git"))):
             continue
         with suppress(OSError), os.scandir(join(root, folder)) as items:
             for item in items:
                 yield folder, item
                 if item.name != ".git" and item.is_dir(follow_symlinks=False):
-                    path = join(folder, item.name)
-                    if enters(path):
-                        todo.append(path)
+                    todo.append(join(folder, item.name))

@@ -17,7 +17,7 @@ _FEW = 10
 class Examiner:
     def __init__(self, snapshot: Snapshot, remember: bool = True, few: int = 0) -> None:
         self.reading = Reading(snapshot, remember and snapshot.repo is not None, few)
-        self._memo = Memo(self.reading, FACTS, _examine, Facts.from_plain, lambda facts: facts.as_summary)
+        self._memo = Memo(self.reading, FACTS, _examine, Facts.from_plain, lambda facts: _marks(facts.as_summary))
 
     def facts(self, files: Iterable[Entry]) -> dict[Entry, Facts]:
         return self._memo.of(files)
@@ -33,20 +33,16 @@ class Examiner:
         return Memo(self.reading, "strict", _examine_strictly, as_raised).of(files)
 
     def summaries(self, files: list[Entry]) -> dict[Entry, Summary]:
-        """Much less work than the files' facts."""
-        known = self._memo.known
-        found = {file: known[file].as_summary for file in files if file in known}
-        unknown = [file for file in files if file not in known]
-        labels = self.reading.cache(FACTS, unknown).labels(file.oid for file in unknown)
-        found |= {file: Summary(*labels[file.oid]) for file in unknown if file.oid in labels}
-        missing = [file for file in unknown if file.oid not in labels]
+        """Where the cache lacks them, that is much less work than the files' facts."""
+        found = {file: facts.as_summary for file, facts in self._memo.recall(files).items()}
+        missing = [file for file in files if file not in found]
         if self.reading.remembers and len(missing) > self.reading.few:  # then it pays to read each file whole, once
             return found | {file: facts.as_summary for file, facts in self.facts(missing).items()}
         return found | self.reading.each(_summarise, missing)
 
     def resembling(self, files: list[Entry], summaries: Iterable[Summary]) -> list[Entry]:
         """Without the files of which the cache knows that they share no name and no description with these."""
-        texts = [text for summary in summaries for text in (summary.name, summary.description)]
+        texts = [text for summary in summaries for text in _marks(summary)]
         candidates = set(self.reading.cache(FACTS, files).candidates([file.oid for file in files], texts))
         return [file for file in files if file.oid in candidates or not file.is_file]
 
@@ -67,6 +63,10 @@ def _summarise(_: Entry, data: bytes | None) -> Summary:
     from guard.skills.examine import summarise
 
     return summarise(data)
+
+
+def _marks(summary: Summary) -> tuple[str, str]:
+    return summary.name, summary.description
 
 
 def examiner_of(context: Context) -> Examiner:

@@ -39,7 +39,7 @@ class Reading(NamedTuple):
         keys: dict[Entry, str],
         work_out: Callable[[Entry, bytes | None], Value],
         revive: Callable[[Any], Value],
-        label: Callable[[Value], object] = lambda _: "",
+        marks: Callable[[Value], Sequence[str]] = lambda _: (),
     ) -> dict[Entry, Value]:
         """Each file's key stands for all that its answer depends on, and is empty if git has not hashed the file.
 
@@ -51,7 +51,7 @@ class Reading(NamedTuple):
         missing = {file: key or "/" + file.path for file, key in keys.items() if key not in cached}
         one_of_each = {key: file for file, key in missing.items()}
         fresh = self.each(work_out, list(one_of_each.values()))
-        cache.store([(keys[file], label(value), value) for file, value in fresh.items() if keys[file]])
+        cache.store([(keys[file], marks(value), value) for file, value in fresh.items() if keys[file]])
         return found | {file: fresh[one_of_each[key]] for file, key in missing.items()}
 
 
@@ -64,21 +64,28 @@ class Memo(Generic[Value]):
         kind: str,
         work_out: Callable[[bytes | None], Value],
         revive: Callable[[Any], Value],
-        label: Callable[[Value], object] = lambda _: "",
+        marks: Callable[[Value], Sequence[str]] = lambda _: (),
     ) -> None:
         self._reading = reading
         self._kind = kind
         self._work_out = work_out
         self._revive = revive
-        self._label = label
+        self._marks = marks
         self.known: dict[Entry, Value] = {}
 
     def of(self, files: Iterable[Entry]) -> dict[Entry, Value]:
         wanted = list(files)
         unknown = {file: file.oid for file in wanted if file not in self.known}
         if unknown:
-            self.known |= self._reading.answers(self._kind, unknown, self._read, self._revive, self._label)
+            self.known |= self._reading.answers(self._kind, unknown, self._read, self._revive, self._marks)
         return {file: self.known[file] for file in wanted}
+
+    def recall(self, files: list[Entry]) -> dict[Entry, Value]:
+        """Only the answers that need no reading."""
+        unknown = [file for file in files if file not in self.known]
+        cached = self._reading.cache(self._kind, unknown).values(file.oid for file in unknown)
+        self.known |= {file: self._revive(cached[file.oid]) for file in unknown if file.oid in cached}
+        return {file: self.known[file] for file in files if file in self.known}
 
     def _read(self, _: Entry, data: bytes | None) -> Value:
         return self._work_out(data)

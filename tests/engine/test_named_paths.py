@@ -6,6 +6,7 @@ import pytest
 from support import KILN, PLAN, Symlink, job, plan_yaml, skill_files, skill_md
 
 from guard.engine import scopes
+from guard.engine.places import Place
 from guard.repo.git import Repo
 
 
@@ -68,7 +69,7 @@ def test_a_path_typed_in_another_letter_case_is_found_where_the_disk_ignores_cas
     (repo.root / ".GIT").mkdir(exist_ok=True)  # as such a disk shows it
     monkeypatch.setattr("os.environ", repo.env)
     opened = Repo.find(str(repo.root))
-    assert scopes.on_disk(scopes.Place(opened, opened.root, [typed])).named == [listed]
+    assert scopes.on_disk(Place(opened, opened.root, [typed])).named == [listed]
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,6 @@ class _Candidates:
                     plans.append(plan)
                     claims = plan.claims
             if entry.oid and file not in self.claims:
-                learnt.append((file.key, "", claims))
+                learnt.append((file.key, (), claims))
         open_cache(self._scope).store(learnt)
         return plans

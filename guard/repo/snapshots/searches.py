@@ -14,7 +14,7 @@ from guard.core.files import write_atomically
 from guard.repo.changes import RAW_DIFF, parse_raw
 from guard.repo.git import Call, Repo
 from guard.repo.listing import Entry, Listing
-from guard.repo.snapshots.patched import Patch, Patched
+from guard.repo.snapshots.patched import Patch
 
 Query = tuple[str, ...]  # the texts that `Listing.containing` takes
 LINKS: Query = ()
@@ -74,13 +74,16 @@ class Searches:
         return patch
 
     def _search(self, query: Query) -> list[Entry]:
-        length = self._repo.oid_length
-        paths: Listing | Patched
-        if self._since is not None and query in self._kept:
-            paths = Patched(Listing(self._kept[query], length), self._since, length)
-        else:
-            paths = self._whole()
+        if self._since is None or query not in self._kept:
             self._has_news = True
-        if query == LINKS:
-            return paths.links()
-        return paths.containing(*query)
+            return _answer(self._whole(), query)
+        length = self._repo.oid_length
+        new = _answer(Listing.of(filter(None, self._since.values()), length), query)
+        patch = dict.fromkeys(self._since) | {entry.path: entry for entry in new}
+        return Listing(self._kept[query], length).patched(patch).below("")
+
+
+def _answer(listing: Listing, query: Query) -> list[Entry]:
+    if query == LINKS:
+        return listing.links()
+    return listing.containing(*query)

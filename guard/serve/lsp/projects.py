@@ -13,6 +13,7 @@ from guard.core.rule import ERROR, Problem, Rule
 from guard.engine import checking, scopes
 from guard.engine.judging import judge
 from guard.engine.options import Options
+from guard.engine.places import place_of
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.serve.lsp.documents import Document
@@ -82,7 +83,7 @@ class Project:
 
     def _snapshot(self, paths: list[str]) -> _Kept:
         watch = Watch(self.root)
-        place = scopes.place_of(os.path.join(self.root, paths[0]), self.root)._replace(named=paths)
+        place = place_of(os.path.join(self.root, paths[0]), self.root)._replace(named=paths)
         if place.root != self.root:
             raise GuardError(f"it now belongs to the repository {place.root}; close it and open it again")
         if place.repo:

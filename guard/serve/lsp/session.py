@@ -11,8 +11,8 @@ from guard.config.plan_files import YAML_SUFFIXES
 from guard.core.errors import GuardError
 from guard.core.files import relative_to
 from guard.core.findings import Finding
-from guard.engine import scopes
 from guard.engine.options import Options
+from guard.engine.places import place_of
 from guard.serve.lsp.answers import diagnostic
 from guard.serve.lsp.documents import Document
 from guard.serve.lsp.projects import Project
@@ -116,7 +116,7 @@ class Session:
     def _project_for(self, file: str) -> Project:
         root = os.path.dirname(file)
         with suppress(GuardError, OSError):  # the check fails in the same way, and says so
-            root = scopes.place_of(file, self._workspace_of(file)).root
+            root = place_of(file, self._workspace_of(file)).root
         return self._projects().get(root) or Project(root, self._options)
 
     def _workspace_of(self, file: str) -> str:
