@@ -1,7 +1,6 @@
 """The tricks that shorten a run. Each saves 5% or more of some command; docs/performance.md has the figures.
 
-Others are part of the design and live with it: the hooks import while git works, git's listing is searched as bytes,
-and the config is cached.
+Others are part of the design and live with it: git's listing is searched as bytes, and the config is cached.
 """
 
 import gc
@@ -34,7 +33,7 @@ def will_list_work_tree(argv: list[str]) -> bool:
         return False
     if argv[:1] == ["check"]:
         return not any(os.path.lexists(word) and word != "." for word in argv[1:])
-    return argv[:2] in (["skills", "index"], ["skills", "status"], ["skills", "lock"])
+    return argv[:1] == ["skills"] and argv[1:2] in (["index"], ["status"], ["lock"], ["sync"])
 
 
 def keep_started(folder: str, found: object) -> None:
@@ -48,7 +47,7 @@ def take_started(folder: str) -> Any:
 
 
 def import_while(is_waiting: Callable[[], bool], modules: Iterable[str]) -> None:
-    """Uses the time in which git reads its index for what is needed next."""
+    """Uses the time in which git works for what is needed next."""
     for name in modules:
         if is_waiting():
             import_module(name)

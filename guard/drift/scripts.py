@@ -37,7 +37,7 @@ class _Mention(NamedTuple):
 def scripts_of(skills: Skills, folder: str, files: Files, declared: Declared) -> Files:
     """Those among the skill's files, and the files elsewhere that a grant, hook or command names."""
     found = {path: entry for path, entry in files.items() if _is_script(inside(folder, path), entry)}
-    for text in (*declared.tools, *declared.hooks, *(command.text for command in declared.commands)):
+    for text in declared.texts:
         for mention in _mentions(text, folder):
             found.update(_named(skills.snapshot, mention.path.rstrip(":*")))
             if mention.is_pattern and not text.startswith(_FILE_GRANTS):

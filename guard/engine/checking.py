@@ -24,8 +24,7 @@ def _fetch_beforehand(scope: Scope) -> None:
     if not snapshot.repo or not snapshot.repo.is_partial:
         return
     entries = scope.containing(*(part for guard in GUARDS for part in guard.reads))
-    changes = scope.changes or {}
-    earlier = [old for entry in entries if entry.path in changes for old in changes[entry.path].before]
+    earlier = [old for entry in entries for old in scope.before(entry.path)]
     snapshot.fetch([*entries, *earlier, *snapshot.links, *snapshot.under(NAME)])
 
 

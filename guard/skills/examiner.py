@@ -22,6 +22,10 @@ class Examiner:
     def facts(self, files: Iterable[Entry]) -> dict[Entry, Facts]:
         return self._memo.of(files)
 
+    def recall(self, files: list[Entry]) -> dict[Entry, Facts]:
+        """Only those that need no reading."""
+        return self._memo.recall(files)
+
     def skills(self, entries: dict[str, Entry]) -> list[Skill]:
         """Those of these folders whose SKILL.md is a file, or leads to one."""
         files = {folder: self.reading.snapshot.follow(entry) for folder, entry in entries.items()}
@@ -34,7 +38,7 @@ class Examiner:
 
     def summaries(self, files: list[Entry]) -> dict[Entry, Summary]:
         """Where the cache lacks them, that is much less work than the files' facts."""
-        found = {file: facts.as_summary for file, facts in self._memo.recall(files).items()}
+        found = {file: facts.as_summary for file, facts in self.recall(files).items()}
         missing = [file for file in files if file not in found]
         if self.reading.remembers and len(missing) > self.reading.few:  # then it pays to read each file whole, once
             return found | {file: facts.as_summary for file, facts in self.facts(missing).items()}

@@ -32,7 +32,7 @@ class SkillChange(NamedTuple):
 def skill_changes(context: Context, examiner: Examiner) -> list[SkillChange]:
     now = find.with_excluded(context.shared(skills_of))
     then = find.with_excluded(context.shared(earlier_skills))
-    folders = _shown(context, context.shared(find.affected_skills) | _naming_a_changed_file(context, now))
+    folders = _shown(context, context.shared(find.affected_skills) | _naming_a_changed_file(context, now, examiner))
     old = read_skills(then, examiner, then.among(folders))
     new = read_skills(now, examiner, now.among(folders))
     drift = compare(records(then, old, lambda _: True), records(now, new, lambda _: True))
@@ -63,15 +63,17 @@ def _shown(context: Context, folders: set[str]) -> set[str]:
     return {folder for folder in folders if folder not in hidden or is_pinned(pins, folder)}
 
 
-def _naming_a_changed_file(context: Context, skills: Skills) -> set[str]:
-    """Skills that may run a changed file. This reads every SKILL.md, unless the change is to those alone."""
+def _naming_a_changed_file(context: Context, skills: Skills, examiner: Examiner) -> set[str]:
+    """Skills that may run a changed file. Unless only SKILL.md files change, this reads all that the cache lacks."""
     paths = [path for path in context.shared(find.reached) if not is_skill_file(path)]
     if not paths:
         return set()
     clues = find.clues_to(paths)
     files = {folder: skills.snapshot.follow(entry) for folder, entry in skills.all.items()}
-    naming = set()
-    for file, data in skills.snapshot.read(set(filter(None, files.values())), MAX_SIZE):
+    wanted = set(filter(None, files.values()))
+    known = examiner.recall(list(wanted))
+    naming = {file for file, facts in known.items() if find.clues_in("\n".join(facts.powers.texts), clues)}
+    for file, data in skills.snapshot.read(wanted - known.keys(), MAX_SIZE):
         if data and any(sign in data for sign in _DECLARATIONS) and find.clues_in(decode(data), clues):
             naming.add(file)
     return {folder for folder, file in files.items() if file in naming}

@@ -25,20 +25,11 @@ def fetch_missing(repo: Repo, oids: Iterable[str]) -> None:
     repo.local_objects |= wanted
 
 
-def start_reader(repo: Repo) -> None:
-    """So that git is ready by the time of the first read."""
-    repo.idle_readers[os.getpid()] = _reader(repo)
-
-
-def _reader(repo: Repo) -> Call:
-    return repo.idle_readers.pop(os.getpid(), None) or repo.start("cat-file", "--batch", piped=True)
-
-
 def read_blobs(repo: Repo, oids: Sequence[str], limit: int) -> Iterator[bytes | None]:
     """Each object's bytes in order, or None for one larger than `limit`."""
     done = 0
     while done < len(oids):
-        call = _reader(repo)
+        call = repo.idle_readers.pop(os.getpid(), None) or repo.start("cat-file", "--batch", piped=True)
         asked = done
         while done < len(oids):
             if asked - done <= _BATCH and asked < len(oids):

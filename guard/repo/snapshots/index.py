@@ -5,7 +5,6 @@ from functools import cached_property
 from guard.repo.changes import RAW_DIFF, Change, Changes, by_path, undone
 from guard.repo.git import Call, Repo
 from guard.repo.listing import Listing, Paths
-from guard.repo.snapshots.blobs import start_reader
 from guard.repo.snapshots.patched import Patched
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.trees import Trees
@@ -27,7 +26,6 @@ class Index(Snapshot):
         self._base = commit or repo.head or repo.empty_tree
         self._stamp = self._file_stamp()
         self._diff = compare(repo, self._base)
-        start_reader(repo)  # for the trees, of which the config's is always read
         self._trees = Trees(repo, self._base, self._list_base)
         self._searches = self._trees.searches
 

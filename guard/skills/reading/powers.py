@@ -40,6 +40,11 @@ class Declared(NamedTuple):
         found = cls(*fields)
         return found._replace(commands=[Command(*command) for command in found.commands])
 
+    @property
+    def texts(self) -> list[str]:
+        """All that can name a script."""
+        return [*self.tools, *self.hooks, *(command.text for command in self.commands)]
+
 
 def declared(file: "SkillFile") -> Declared:
     return Declared(
