@@ -46,9 +46,13 @@ class Targets:
         return self._contents[skill]
 
     def has_top_folder(self, skill: str, name: str) -> bool:
-        if skill:
+        if self._is_all_listed(skill):
             return name in self.contents(skill).top_folders
-        return self._snapshot.is_folder(name)
+        return self._snapshot.is_folder(join(skill, name))
+
+    def _is_all_listed(self, skill: str) -> bool:
+        """The root holds more than its skill's contents, and outside git a folder may be empty."""
+        return bool(skill and self._snapshot.repo)
 
     def file(self, path: str) -> Entry | None:
         """The regular file that a path leads to."""
@@ -69,8 +73,8 @@ class Targets:
         contents = self.contents(skill)
         if name in contents.by_name and contents.by_name[name].is_file:
             return True
-        # An editor's snapshot watches for the paths that it is asked about, and the root has more than these contents.
-        if self._is_whole and skill and contents.rules_out(name):
+        # Only in a whole check, since an editor's snapshot watches for the paths that it is asked about.
+        if self._is_whole and self._is_all_listed(skill) and contents.rules_out(name):
             return False
         return self.exists(join(skill, path))
 

@@ -77,7 +77,10 @@ def test_before_the_first_commit_all_is_new(repo):
 def test_a_script_elsewhere_is_a_gain_of_the_skill_that_runs_it(repo):
     repo.save({KILN: skill_md(body="!`tools/cool.sh`"), "tools/cool.sh": "1"})
     repo.put({"tools/cool.sh": "2"})
-    assert review(repo)["skills/kiln"]["gains"] == [{"kind": "script", "value": "tools/cool.sh"}]
+    gains = [{"kind": "script", "value": "tools/cool.sh"}]
+    assert review(repo)["skills/kiln"]["gains"] == gains
+    repo.guard("check")  # which fills the cache
+    assert review(repo)["skills/kiln"]["gains"] == gains
 
 
 def test_another_skills_script_is_a_gain_of_both(saved):

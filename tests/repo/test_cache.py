@@ -49,6 +49,14 @@ def test_cached_and_fresh_runs_agree(repo, seed):
             repo.save()
 
 
+def test_a_file_that_goes_is_missed_although_the_skill_is_cached(repo):
+    others = {"skills/kiln/refs/a.md": "", "skills/kiln/refs/b.md": ""}
+    repo.save({KILN: skill_md(body="Read `refs/gone.md`. Then read `refs/a.md`."), **others})
+    assert repo.rules() == ["skill-missing-file"]
+    repo.git("rm", "-q", "skills/kiln/refs/a.md")
+    assert repo.rules() == ["skill-missing-file"] * 2
+
+
 def plant(repo):
     """Rewords the cached messages, so that a report shows whether it came from the cache."""
     with closing(sqlite3.connect(repo.root / CACHE)) as db, db:
@@ -103,6 +111,14 @@ def test_each_process_does_its_own_share(two_cores):
     done = in_shares(lambda share: [(item, os.getpid()) for item in share], range(600))
     assert sorted(item for item, _ in done) == list(range(600))
     assert len({process for _, process in done}) == 2
+
+
+def test_a_share_is_not_shared_again(two_cores):
+    def inner(share):
+        return [os.getpid()]
+
+    assert len(set(in_shares(lambda share: in_shares(inner, share), range(600)))) == 2
+    assert len(set(in_shares(inner, range(600)))) == 2
 
 
 def test_the_share_of_a_process_that_dies_is_done_again(two_cores):

@@ -1,5 +1,7 @@
 """A skill's other files, and what a change to them breaks."""
 
+import random
+
 import pytest
 from support import KILN, Symlink, skill_md
 
@@ -185,3 +187,16 @@ def test_deleting_a_file_of_the_project_is_told_which_skill_runs_it(repo):
 def test_a_link_that_leaves_the_skill_is_for_strict(repo):
     repo.put({KILN: skill_md(body="[a](../../a.md) [b](refs/../SKILL.md)\n"), "a.md": ""})
     assert (repo.rules(), repo.rules("--strict")) == ([], ["skill-link-leaves"])
+
+
+def test_a_whole_check_judges_links_as_a_named_one_does(repo):
+    parts = ["refs", "Refs", "a.md", "gone", "door", "sub", "..", ".", "kiln", "oven"]
+    rng = random.Random(0)
+    links = ["/".join(rng.choices(parts, k=rng.randint(1, 4))) + rng.choice(["", "", "/"]) for _ in range(400)]
+    others = {"skills/kiln/refs/a.md": "", "skills/kiln/door": Symlink("../oven"), "skills/oven/a.md": ""}
+    repo.add({KILN: skill_md(body="\n\n".join(f"[x]({link})" for link in links)), **others})
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},skills/kiln/sub")
+    (repo.root / "skills/kiln/sub").mkdir()
+    whole = repo.findings()
+    assert 50 < len(whole) < 350
+    assert whole == repo.findings(KILN) == repo.findings("--staged")

@@ -1,5 +1,6 @@
 import sys
 
+import pytest
 from support import KILN, Symlink, skill_files, skill_md
 
 BUDGET = "skill-listing-budget"
@@ -19,6 +20,24 @@ def test_twins_are_told_of_each_other_and_a_change_only_if_it_makes_them(repo):
     repo.add(skill_files(kiln="Coats."))
     [finding] = repo.findings("--staged")
     assert "skills/glaze" in finding["message"]
+
+
+@pytest.mark.parametrize("rival", ["committed", "staged", "edited", "untracked", "linked"])
+@pytest.mark.parametrize("shared", ["name", "description"])
+def test_a_named_skill_meets_its_rival_among_cached_neighbours(repo, rival, shared):
+    repo.save(skill_files(kiln='Fires "é".', oven="Bakes.", **{f"pot{n}": f"Throws {n}." for n in range(20)}))
+    assert repo.rules() == repo.rules(KILN) == []
+    text = {"name": skill_md("kiln", "Bakes."), "description": skill_md("oven", 'Fires "é".')}[shared]
+    files = {"skills/oven/SKILL.md": text}
+    if rival == "untracked":
+        files = {"skills/new/SKILL.md": text}
+    if rival == "linked":
+        files = {"skills/oven/SKILL.md": Symlink("../../oven.md"), "oven.md": text}
+    {"committed": repo.save, "linked": repo.save, "staged": repo.add}.get(rival, repo.put)(files)
+    expected = {"name": ["skill-duplicate-name"], "description": ["skill-same-description"]}[shared]
+    assert repo.rules(KILN) == expected
+    repo.findings()
+    assert repo.rules(KILN) == expected
 
 
 def test_twins_may_wrap_their_lines_differently(repo):
