@@ -72,7 +72,7 @@ runs:
           exit 3
         fi
 
-        # GitHub drops a summary of more than 1 MiB. The check comes last, so that it alone decides.
+        # GitHub drops a summary of more than 1 MiB. The check comes after it, so that it alone decides.
         if [ -n "$RANGE" ] && [ -n "$GITHUB_STEP_SUMMARY" ]; then
           review="$RUNNER_TEMP/guard-review.md"
           if ! "$guard" skills diff --format markdown -- "$RANGE" > "$review"; then
@@ -95,3 +95,6 @@ runs:
         esac
         if [ -n "$SARIF" ]; then "${check[@]}" --format sarif > "$SARIF" || true; fi
         "${check[@]}" --format github
+
+        # Another config has judged the change. The one that it brings must be readable, or all later checks will fail.
+        if [ -n "$CONFIG" ] && [ -n "$RANGE" ]; then "$guard" check "--range=${tip:-HEAD}..${tip:-HEAD}" > /dev/null; fi

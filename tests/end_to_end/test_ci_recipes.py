@@ -150,6 +150,13 @@ def test_a_request_cannot_weaken_its_own_check(repo, recipe):
     assert NOTES in said and "skill-frontmatter" in said
 
 
+@pytest.mark.parametrize(("config", "code"), [(LENIENT, 0), ("exlcude: [vendor/]\n", 2)], ids=["sound", "mistaken"])
+def test_a_request_cannot_bring_a_config_that_stops_later_checks(repo, recipe, config, code):
+    repo.git("reset", "-q", "--hard", "main")
+    repo.save({".guard.yaml": config})
+    recipe(code)
+
+
 def test_the_config_is_that_of_the_target_branch_today(repo, recipe):
     repo.save({".notes/a.md": "private"})
     repo.git("checkout", "-q", "main")
