@@ -6,12 +6,13 @@ import click
 
 from guard.cli import json_option
 from guard.cli.skills import db_option
+from guard.config.model import LOCK_FILE
 from guard.core.console import say, warn, write_json
 from guard.core.text import count, some
 from guard.engine.options import config_loader
 from guard.repo.git import Repo
 from guard.repo.snapshots.worktree import on_disk
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import Skills
 
 if TYPE_CHECKING:
     from guard.drift.compare import Drift

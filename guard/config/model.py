@@ -8,6 +8,7 @@ from guard.core.paths import is_within
 from guard.core.rule import OFF, Rule
 
 NAME = ".guard.yaml"
+LOCK_FILE = "guard.lock"
 SCRATCH = ".frugal-fable"
 CLIENTS = ("claude-code", "codex", "gemini", "opencode", "copilot")
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from guard.config.model import LOCK_FILE
 from guard.core.paths import is_within, join
 from guard.repo.listing import LINK, Entry
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import Skills
 
 Files = dict[str, Entry]  # by the path under which the skill sees each
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection
 
 from guard.config.context import Context
-from guard.config.model import NAME
+from guard.config.model import LOCK_FILE, NAME
 from guard.core.paths import folder_of, join, parents
 from guard.core.text import decode
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import LOCK_FILE, Skills, is_skill_file, skills_of
+from guard.skills.find import Skills, is_skill_file, skills_of
 
 MAX_SIZE = 64 << 20  # of the lock, and of a file with a catalog
 _WORD = r"[\w.-]+"

@@ -3,12 +3,13 @@
 import os
 from typing import NamedTuple
 
+from guard.config.model import LOCK_FILE
 from guard.core.files import write_atomically
 from guard.drift.locking.coverage import covered
 from guard.drift.locking.kept import kept_pins, lock_on_disk
 from guard.drift.locking.writing import render
 from guard.skills.examiner import Examiner
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import Skills
 
 
 class Written(NamedTuple):

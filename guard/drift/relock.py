@@ -2,6 +2,7 @@
 
 import os
 
+from guard.config.model import LOCK_FILE
 from guard.core.errors import reason
 from guard.core.findings import Finding, Report
 from guard.core.paths import folder_of
@@ -10,7 +11,7 @@ from guard.drift import lock
 from guard.drift.locking.reading import NewerError
 from guard.drift.locking.rules import lock_damaged, lock_drift
 from guard.repo.staged import Staged
-from guard.skills.find import LOCK_FILE, Skills, is_skill_file
+from guard.skills.find import Skills, is_skill_file
 
 
 def relock(staged: Staged, skills: Skills, report: Report, hook: str) -> Report:

@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from guard.config.loader import Loader
+from guard.config.model import LOCK_FILE
 from guard.drift.compare import ADDED, CHANGED, CHANGES, Drift, by_path, compare
 from guard.drift.earlier import at_head
 from guard.drift.find import read_lock
@@ -17,7 +18,7 @@ from guard.repo.git import Repo
 from guard.repo.snapshots.disk import OnDisk
 from guard.repo.snapshots.worktree import WorkTree, on_disk
 from guard.skills.examiner import Examiner
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import Skills
 
 
 class Status(NamedTuple):

@@ -2,14 +2,14 @@
 
 import os
 
-from guard.config.model import NAME, Config
+from guard.config.model import LOCK_FILE, NAME, Config
 from guard.config.plan_files import YAML_SUFFIXES, may_be_plan
 from guard.core.files import read_limited, relative_to
 from guard.core.paths import parents
 from guard.core.text import decode
 from guard.plans.find import MAX_SIZE
 from guard.plugins.find import CLAUDE_FOLDER, CODEX_FOLDER, OWN_AGENTS, OWN_COMMANDS
-from guard.skills.find import LOCK_FILE, SKILL_FILE, possible_owners
+from guard.skills.find import SKILL_FILE, possible_owners
 
 _OWN_NAMES = (SKILL_FILE.lower(), LOCK_FILE, NAME, ".guard.yml")
 

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import NamedTuple, Protocol
 
 from guard.config.context import Checked, Context
+from guard.config.model import LOCK_FILE
 from guard.core.rule import Rule
 from guard.drift import find as drift
 from guard.plans import find as plans
@@ -39,7 +40,7 @@ class Guard(NamedTuple):
 
 GUARDS = (
     Guard("skills", skills.concerns, "guard.skills.check_skills", reads=("skill.md", "/openai.yaml"), is_counted=True),
-    Guard("skills", drift.concerns_lock, "guard.drift.locking.check_lock", reads=(skills.LOCK_FILE,)),
+    Guard("skills", drift.concerns_lock, "guard.drift.locking.check_lock", reads=(LOCK_FILE,)),
     Guard("skills", drift.concerns_mirrors, "guard.drift.mirrors.check_mirrors"),
     Guard("skills", drift.concerns_catalogs, "guard.drift.catalogs.check_catalogs", reads=("readme.md",)),
     Guard("scratch", scratch.concerns, "guard.scratch.check_scratch"),

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 
 from guard.config.context import Context
-from guard.config.model import NAME
+from guard.config.model import LOCK_FILE, NAME
 from guard.core.console import warn
 from guard.core.errors import GuardError, UsageError
 from guard.core.findings import Report, merged
@@ -19,7 +19,7 @@ from guard.repo.git import Repo
 from guard.repo.listing import SUBMODULE
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import LOCK_FILE, SKILL_FILE
+from guard.skills.find import SKILL_FILE
 
 _FEW = 10
 

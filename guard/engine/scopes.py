@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable
 
-from guard.config.model import NAME
+from guard.config.model import LOCK_FILE, NAME
 from guard.core import startup
 from guard.core.paths import folder_of, join, parents
 from guard.engine.guards import FOR_A_SKILL, FOR_AN_EDITED_SKILL, for_the_whole
@@ -14,7 +14,7 @@ from guard.repo.scope import Scope
 from guard.repo.snapshots.disk import Folder
 from guard.repo.snapshots.near import NearTree
 from guard.repo.snapshots.worktree import WorkTree, work_tree
-from guard.skills.find import LOCK_FILE, SKILL_FILE, is_skill_file
+from guard.skills.find import SKILL_FILE, is_skill_file
 
 _MOST_NEAR = 20  # folders, past which git is as quick to look at everything
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from guard.config.model import LOCK_FILE
 from guard.core.text import count
 from guard.drift import lock
 from guard.engine.options import config_loader
@@ -11,7 +12,7 @@ from guard.setup.agents import wire_agents
 from guard.setup.commands import SetUp
 from guard.setup.gitignore import ignore_scratch
 from guard.setup.managers import choice
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import Skills
 
 
 def steps(set_up: SetUp, with_lock: bool, with_gitignore: bool, with_agents: bool) -> Iterator[str]:

@@ -14,7 +14,6 @@ from guard.skills import MAX_SIZE as MAX_SIZE
 from guard.skills import SKILL_FILE as SKILL_FILE
 
 FACTS = "skill"  # the name of their cache
-LOCK_FILE = "guard.lock"
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 # The rest of a repository is not part of a skill at its root.
 ROOT_SKILL_PARTS = (SKILL_FILE, "assets", "references", "scripts")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from guard.config.context import Checked, Context
-from guard.config.model import NAME
+from guard.config.model import LOCK_FILE, NAME
 from guard.core.paths import is_within, parents
 from guard.core.rule import Problem
 from guard.drift import find
@@ -16,7 +16,7 @@ from guard.drift.locking.pins import is_pinned
 from guard.drift.locking.reading import DamagedError, Lock, NewerError
 from guard.drift.records import SCRIPT, Record
 from guard.skills.examiner import examiner_of
-from guard.skills.find import LOCK_FILE, Skills
+from guard.skills.find import Skills
 
 RULES = rules.RULES
 

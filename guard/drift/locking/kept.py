@@ -2,12 +2,12 @@
 
 import os
 
+from guard.config.model import LOCK_FILE
 from guard.core.files import read_limited
 from guard.core.text import decode
 from guard.drift.find import MAX_SIZE
 from guard.drift.locking.reading import DamagedError, Lock, has_conflict, pins_in
 from guard.repo.git import Repo
-from guard.skills.find import LOCK_FILE
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")  # in git's directory
 

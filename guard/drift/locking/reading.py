@@ -4,11 +4,11 @@ import json
 import re
 from contextlib import suppress
 
+from guard.config.model import LOCK_FILE
 from guard.core.errors import GuardError
 from guard.core.text import decode, encode
 from guard.drift.locking.writing import FOOTER, VERSION
 from guard.drift.records import COMMAND, HOOK, NOTHING, SCRIPT, TOOL, Fingerprint, Power, Record, digest_record
-from guard.skills.find import LOCK_FILE
 
 EVERYTHING = ""  # the pin of the root
 

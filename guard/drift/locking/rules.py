@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from guard.config.model import LOCK_FILE
 from guard.core.rule import ERROR, WARNING, Problem, Rule
 from guard.core.text import shell_word, shorten, some
 from guard.drift.compare import ADDED, AUTO_INVOCATION, KINDS, REMOVED, RENAMED, Delta, Drift
@@ -9,7 +10,6 @@ from guard.drift.files import inside
 from guard.drift.locking.pins import shown
 from guard.drift.locking.reading import DamagedError, NewerError
 from guard.drift.records import COMMAND, SCRIPT
-from guard.skills.find import LOCK_FILE
 
 _RELOCK = f"If that is meant, run `guard skills lock` and commit {LOCK_FILE}."
 _WIDTH = 200  # of one power in a message

@@ -6,6 +6,7 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from guard.config.model import LOCK_FILE
 from guard.core.console import warn
 from guard.core.errors import UsageError, reason
 from guard.core.files import read_limited
@@ -34,7 +35,6 @@ from guard.plans.running.rights import Rights
 from guard.repo.history.commits import History
 
 _MAX_SIZE = 64 << 20
-_LOCK = "guard.lock"  # a hook writes it, not a task
 
 
 @dataclass
@@ -93,7 +93,7 @@ def _judge_range(project: Project, history: History, verification: Verification)
     unowned = []
     for path in verification.changed:
         removes_scratch = changes[path].is_deletion and project.config.scratch_root(path)
-        if path in (project.plan.path, _LOCK) or removes_scratch:
+        if path in (project.plan.path, LOCK_FILE) or removes_scratch:  # a hook writes the lock, not a task
             continue
         if not rights.allow_anyone(path):
             verification.strays.append(path)
