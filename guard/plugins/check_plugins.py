@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from guard.config.context import Checked, Context
 from guard.core.paths import parents
-from guard.core.rule import Problem, located
+from guard.core.rule import Problem
 from guard.core.text import quoted
 from guard.plugins import model, rules
 from guard.plugins.changes import compared
@@ -17,7 +17,7 @@ from guard.plugins.model import Plugin
 from guard.plugins.prompts import Place, Prompt, own_places, plugin_places, prompts_at
 from guard.plugins.tree import Tree
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import MAX_SIZE, gone_paths, is_skill_file
+from guard.skills.find import gone_paths, is_skill_file
 
 RULES = rules.ALL
 
@@ -32,7 +32,7 @@ def check(context: Context) -> Checked:
         problems += _kept_versions(context)
     own_prompts = survey.prompts(own_places(survey.tree, paths))
     plugin_prompts = survey.prompts(place for plugin in survey.plugins for place in plugin_places(plugin))
-    problems += _check_prompts(context.snapshot, own_prompts | plugin_prompts)
+    problems += _check_prompts(context, own_prompts | plugin_prompts)
     plugins = {(plugin.folder, plugin.name) for plugin in survey.plugins if survey.counts(plugin)}
     return Checked(problems, len(plugins), others=len(survey.marketplaces) + len(own_prompts))
 
@@ -60,14 +60,12 @@ def _kept_versions(context: Context) -> Iterator[Problem]:
             yield version.problem(rules.VERSION_KEPT, message, "Raise the version, or remove it to follow commits.")
 
 
-def _check_prompts(snapshot: Snapshot, prompts: set[Prompt]) -> Iterator[Problem]:
+def _check_prompts(context: Context, prompts: set[Prompt]) -> Iterator[Problem]:
     if not prompts:
         return
-    from guard.plugins.agents import check_prompt  # PyYAML, which a change to no agent or command does not need
+    from guard.plugins.remembered import check_prompts  # the cache, which a change to no agent or command spares
 
-    texts = dict(snapshot.read({prompt.file for prompt in prompts}, MAX_SIZE))
-    for prompt in prompts:
-        yield from located(check_prompt(prompt.kind, texts[prompt.file]), prompt.file.path)
+    yield from check_prompts(context, prompts)
 
 
 class _Survey:

@@ -168,3 +168,11 @@ def test_many_files_are_read_as_git_has_them_whatever_is_on_the_disk(repo, opene
     (repo.root / "notes/2.md").unlink()
     tree = WorkTree(opened())
     assert {entry.path: data.decode() for entry, data in tree.read(tree.under("notes"), 100)} == files
+
+
+def test_many_links_are_followed_as_they_are_on_disk(repo, opened):
+    repo.save({f"links/{number}": Symlink(f"../old/{number}") for number in range(50)})
+    repo.put({f"links/{number}": Symlink(f"../new/{number}") for number in range(0, 50, 2)})
+    expected = [f"{['new', 'old'][number % 2]}/{number}" for number in range(50)]
+    for tree in (WorkTree(opened()), NearTree(opened(), ["elsewhere"])):
+        assert [tree.resolve(f"links/{number}") for number in range(50)] == expected

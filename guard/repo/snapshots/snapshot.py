@@ -14,6 +14,7 @@ from guard.repo.snapshots.trees import Trees
 
 _MAX_LINKS = 40  # as in Linux
 _MAX_LINK_SIZE = 4096
+_FEW_LINKS = 20  # are read one at a time. Whoever asks for more is likely to want all
 _SHA1_LENGTH = 40
 
 
@@ -24,7 +25,7 @@ class Snapshot:
         self.repo = repo
         self.oid_length = repo.oid_length if repo else _SHA1_LENGTH
         self._submodules: dict[str, bool] = {}
-        self._targets: dict[str, str] = {}
+        self._targets: dict[Entry, str] = {}
         self._found: dict[tuple[str, ...], list[Entry]] = {}
 
     @cached_property
@@ -115,9 +116,12 @@ class Snapshot:
         return entries
 
     def target(self, link: Entry) -> str:
-        if link.path not in self._targets:
-            self._targets[link.path] = decode(self.read_one(link, _MAX_LINK_SIZE) or b"")
-        return self._targets[link.path]
+        if link not in self._targets:
+            wanted = {link}
+            if len(self._targets) == _FEW_LINKS:
+                wanted.update(self.links)
+            self._targets.update((each, decode(data or b"")) for each, data in self.read(wanted, _MAX_LINK_SIZE))
+        return self._targets[link]
 
     def resolve(self, path: str) -> str | None:
         """Where a path leads through `..` and links, whether or not anything is there. None if it leaves the root."""
