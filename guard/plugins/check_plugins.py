@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from guard.config.context import Checked, Context
 from guard.core.paths import parents
@@ -101,9 +102,22 @@ class _Survey:
         return {prompt for place in set(places) for prompt in self._prompts_at(place)}
 
     def _prompts_at(self, place: Place) -> set[Prompt]:
+        if not self._may_reach(place.path):
+            return set()
         if place not in self._prompts:
             self._prompts[place] = set(filter(self._has_prompt, prompts_at(self.tree, place)))
         return self._prompts[place]
+
+    def _may_reach(self, path: str) -> bool:
+        """Whether the scope can hold a prompt there. To list a folder beyond it, git may have to look at all files."""
+        if self.scope.is_whole or any(map(self.scope.touches, around([path]))):
+            return True
+        return self.tree.snapshot.resolve(path) in self._around_files_and_links
+
+    @cached_property
+    def _around_files_and_links(self) -> set[str]:
+        """Of the files in scope, and of all links, since any may lead to one of those."""
+        return around(entry.path for entry in (*self.scope.entries, *self.tree.snapshot.links))
 
     def _has_prompt(self, prompt: Prompt) -> bool:
         """Its file is in scope, or a link on the way to it."""

@@ -101,3 +101,14 @@ def test_a_file_of_a_plugin_outside_git_is_checked_as_part_of_it(folder):
     plugin.put({".claude-plugin/plugin.json": '{"name": "kiln"}', "hooks/hooks.json": "{,}"})
     [finding] = folder.findings(str(plugin.root / "hooks/hooks.json"))
     assert (finding["path"], finding["rule"]) == ("hooks/hooks.json", "plugin-json")
+
+
+def test_git_does_not_look_at_all_files_for_one_skill_with_a_copy_and_a_plugin(repo):
+    own, copy = ".claude/" + KILN, ".agents/" + KILN
+    others = {".claude-plugin/plugin.json": '{"name": "pottery"}', "agents/stoker.md": "", "src/a.py": ""}
+    repo.save({own: skill_md(), copy: skill_md(), **others})
+    repo.put({own: skill_md(body="Edited.\n")})
+    repo.env["GIT_TRACE"] = str(repo.root.parent / "trace")
+    assert repo.rules(own) == ["drift-copy"]
+    looks = [line for line in repo.read("../trace").splitlines() if "ls-files -oz" in line or "diff-files" in line]
+    assert looks and all("skills/kiln" in line for line in looks)

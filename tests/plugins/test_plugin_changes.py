@@ -1,5 +1,7 @@
 """A change is told what it breaks in a plugin, and is not held to old faults."""
 
+import sys
+
 import pytest
 from plugins.samples import (
     AGENT,
@@ -179,3 +181,27 @@ def test_a_new_plugin_gains_all_that_it_has(repo):
     files = moved(plugin(mcpServers={"heat": {"url": "https://example.com"}}), "p")
     [change] = changes_of(repo, {"README.md": ""}, files)
     assert (change.path, change.kind, change.gains) == ("p", "added", [("mcp-server", "heat: https://example.com")])
+
+
+@pytest.mark.parametrize("link", [{".claude/agents": "../team"}, {AGENT: "../../team/a.md"}], ids=["folder", "file"])
+def test_a_named_folder_is_checked_as_the_agents_that_link_to_it(repo, link):
+    links = {path: Symlink(target) for path, target in link.items()}
+    repo.save({**links, "team/a.md": agent("")})
+    assert verdicts(repo, ".claude") == ["error agent-field"]
+
+
+def test_a_plugins_agent_that_links_to_a_named_file_is_checked(repo):
+    repo.save(plugin() | {"agents/a.md": Symlink("../team/a.md"), "team/a.md": "---\nallowed-tools: Read\n---\n"})
+    assert verdicts(repo, "team/a.md") == ["warning agent-allowed-tools"]
+
+
+def test_a_repeated_check_of_agents_parses_nothing_and_tells_each_kind_apart(repo):
+    repo.save(plugin() | dict.fromkeys([AGENT, "agents/a.md", "commands/a.md"], "---\nname: [a\n---\n"))
+
+    def check():
+        done = repo.call(sys.executable, "-X", "importtime", "-m", "guard", "check", code=1)
+        return done.out, " yaml\n" in done.err
+
+    report, has_parsed = check()
+    assert has_parsed and all(said in report for said in ("does not load", "gets every tool", "command-yaml"))
+    assert check() == (report, False)

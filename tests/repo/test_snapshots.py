@@ -1,6 +1,7 @@
 """Every kind of snapshot gives the answers that a whole listing would."""
 
 import random
+import shutil
 
 import pytest
 from support import KILN, NOTES, Symlink, skill_files, skill_md
@@ -176,3 +177,22 @@ def test_many_links_are_followed_as_they_are_on_disk(repo, opened):
     expected = [f"{['new', 'old'][number % 2]}/{number}" for number in range(50)]
     for tree in (WorkTree(opened()), NearTree(opened(), ["elsewhere"])):
         assert [tree.resolve(f"links/{number}") for number in range(50)] == expected
+
+
+def test_a_look_at_one_far_path_agrees_with_the_whole(repo, opened):
+    tracked = ("linked", "filed", "gone", "sparse", "edited")
+    repo.save({".gitignore": "ignored/\n"} | {f"{top}/in/f": "" for top in tracked})
+    repo.git("update-index", "--skip-worktree", "sparse/in/f")
+    for top in ("module", "nested"):
+        repo.at(top).git("init", "-q")
+        repo.at(top).save({"in/f": ""})
+    repo.git("add", "module")
+    for top in ("linked", "filed", "gone", "sparse"):
+        shutil.rmtree(repo.root / top)
+    repo.put({"linked": Symlink("edited"), "filed": "", "ignored/in/f": "", "new/in/f": "", "edited/in/f": "new"})
+    whole = WorkTree(opened())
+    for top in (*tracked, "module", "nested", "ignored", "new", "..", "new/..", ".git"):
+        for path in (top, f"{top}/in", f"{top}/in/f"):
+            for question in ("get", "is_folder", "under"):
+                near = NearTree(opened(), ["elsewhere"])
+                assert getattr(near, question)(path) == getattr(whole, question)(path), (question, path)

@@ -99,6 +99,12 @@ def entry_on_disk(root: str, path: str) -> Entry | None:
     return Entry(FILE, "", path)
 
 
+def is_real_folder(root: str, path: str) -> bool:
+    """With no link on the way to it."""
+    ways = (os.path.join(root, folder) for folder in (path, *parents(path)) if folder)
+    return all(os.path.isdir(way) and not os.path.islink(way) for way in ways)
+
+
 class Folder(OnDisk):
     """A folder outside git. Only `walked` is listed, but any path can be looked up."""
 
@@ -127,9 +133,7 @@ class Folder(OnDisk):
         return entry_on_disk(self.root, path)
 
     def is_folder(self, path: str) -> bool:
-        """A real one, with no link on the way to it."""
-        ways = (os.path.join(self.root, folder) for folder in (path, *parents(path)) if folder)
-        return all(os.path.isdir(way) and not os.path.islink(way) for way in ways)
+        return is_real_folder(self.root, path)
 
     def in_context(self, path: str) -> str:
         return join(self.root.replace(os.sep, "/"), path)

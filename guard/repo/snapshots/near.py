@@ -2,16 +2,18 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
 
-from guard.core.paths import is_within, join
+from guard.core.files import relative_to
+from guard.core.paths import folder_of, is_within, join
 from guard.repo.git import Call, Repo
 from guard.repo.listing import LINK, Entry, Listing
-from guard.repo.snapshots.disk import entry_on_disk
+from guard.repo.snapshots.disk import entry_on_disk, is_real_folder
 from guard.repo.snapshots.index import Index
 from guard.repo.snapshots.snapshot import one_level_below
 from guard.repo.snapshots.worktree import DIFF_FILES, WorkTree
+
+_MOST_PARTS = 3  # for each, git loads its whole index twice
 
 
 class NearTree(WorkTree):
@@ -27,6 +29,7 @@ class NearTree(WorkTree):
         self._parents = parents
         self._name = name
         self._afar: dict[str, Entry | None] = {}
+        self._parts: dict[str, WorkTree] = {}
         super().__init__(repo, near, self._staged)
 
     def _compare(self, paths: Sequence[str]) -> Call:
@@ -37,9 +40,22 @@ class NearTree(WorkTree):
         wanted += (":(glob)" + join(_as_glob(parent), f"*/{self._name}") for parent in self._parents)
         return Call((*DIFF_FILES, *wanted), self.root, self.repo.env | {"GIT_LITERAL_PATHSPECS": "0"})
 
-    @cached_property
+    @property
     def _whole(self) -> WorkTree:
-        return WorkTree(self.repo)
+        if "" not in self._parts:
+            self._parts[""] = WorkTree(self.repo)
+        return self._parts[""]
+
+    def _around(self, path: str) -> WorkTree:
+        """A tree for which git has looked at this path. After a few of those, it looks at everything."""
+        for part, tree in self._parts.items():
+            if is_within(path, part):
+                return tree
+        is_plain = path and relative_to(self.root, os.path.normpath(os.path.join(self.root, path))) == path
+        if not is_plain or len(self._parts) == _MOST_PARTS:  # git refuses a path that leaves the root
+            return self._whole
+        self._parts[path] = WorkTree(self.repo, [path], self._staged)
+        return self._parts[path]
 
     def _is_near(self, path: str) -> bool:
         return any(is_within(path, near) for near in self._near)
@@ -57,24 +73,42 @@ class NearTree(WorkTree):
     def _look_up(self, path: str) -> Entry | None:
         staged = self.index.get(path)
         on_disk = entry_on_disk(self.root, path)
-        if not staged and not on_disk:
+        is_repository = path and os.path.lexists(os.path.join(self.root, path, ".git"))
+        if not (staged or on_disk or is_repository):
             return None
-        if staged and on_disk and staged.mode == on_disk.mode:
+        if staged and on_disk and staged.mode == on_disk.mode and is_real_folder(self.root, folder_of(path)):
             return on_disk
-        return self._whole.get(path)
+        return self._around(path).get(path)
+
+    def _read_files(self, files: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
+        """Git has not compared those afar. Most have the very bytes that are staged, and need no process."""
+        others = []
+        for file in files:
+            data = self._if_unedited_afar(file.path, limit)
+            if data is None:
+                others.append(file)
+            else:
+                yield file, data
+        yield from super()._read_files(others, limit)
+
+    def _if_unedited_afar(self, path: str, limit: int) -> bytes | None:
+        staged = self.index.get(path)
+        if not staged or path in self.unstaged:
+            return None
+        return self._if_as_stored(staged, limit)
 
     def is_folder(self, path: str) -> bool:
         is_listed = super().is_folder(path)
-        folder = os.path.join(self.root, path)
-        is_on_disk = os.path.isdir(folder) and not os.path.islink(folder)
-        if self._is_near(path) or is_listed == is_on_disk:
+        if self._is_near(path) or is_listed == is_real_folder(self.root, path):
             return is_listed
-        return self._whole.is_folder(path)
+        return self._around(path).is_folder(path)
 
     def under(self, path: str) -> list[Entry]:
-        if self._is_near(path) or not self.is_folder(path):
+        if self._is_near(path):
             return super().under(path)
-        return self._whole.under(path)
+        if self.is_folder(path):
+            return self._around(path).under(path)
+        return list(filter(None, [self.get(path)]))
 
     def containing(self, *texts: str) -> list[Entry]:
         return self._whole.containing(*texts)
