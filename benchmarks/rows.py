@@ -27,6 +27,21 @@ printf '{"totalTokens": 1, "result": {"path": "%s", "evidencePresent": true, "ve
 """
 CONFIG = "exclude: [vendor/]\nrules: {skill-name-mismatch: error}\nscratch: {roots: [.superpowers]}\n"
 
+# Python with the libraries and the git processes that a command needs, and none of guard.
+FLOOR = """
+import gc; gc.disable()
+import os, subprocess, typing
+subprocess.run(["git", "rev-parse", "HEAD"], capture_output=True)
+calls = [subprocess.Popen(["git", *args.split()], stdout=subprocess.PIPE) for args in {calls}]
+import {libraries}
+for call in calls: call.communicate()
+os._exit(0)
+"""
+
+
+def floor(clone, label, libraries, *calls):
+    return clone.job(label, sys.executable, "-c", FLOOR.format(libraries=libraries, calls=calls))
+
 
 def edit_hook(clone, label, path, **how):
     event = {"hook_event_name": "PostToolUse", "cwd": str(clone.root), "tool_input": {"file_path": str(path)}}
@@ -41,8 +56,10 @@ def hooks(clone):
     yield edit_hook(clone, "`hook edit`, another file", clone.root / "notes.txt"), CLICK, 1.1
     clone.commit()
     yield clone.job("commit hook, one skill", *HOOK, before=clone.edit), skillsaw, 0.2
+    yield floor(clone, "its floor", "hashlib, json, sqlite3, yaml", "diff-index --cached HEAD"), skillsaw, None
     yield edit_hook(clone, "`hook edit`, a skill", clone.skill, before=clone.edit), skillsaw, 0.25
     yield clone.job("`guard check FILE`", "guard", "check", str(clone.skill)), skillsaw, 0.25
+    yield clone.job("the same, just edited", "guard", "check", str(clone.skill), before=clone.edit), skillsaw, None
     yield clone.job("`skills diff --staged`, one skill", "guard", "skills", "diff", "--staged"), IMPORTS, 2.5
     clone.stage("notes.txt")
     yield clone.job("the same, and another file", "guard", "skills", "diff", "--staged"), IMPORTS, None
@@ -114,6 +131,8 @@ def whole(clone):
     check, index = ["guard", "check"], ["guard", "skills", "index"]
     yield clone.job("`guard check`, first time", *check, before=clone.forget, codes=ANY_VERDICT), agnix, 0.5
     yield clone.job("`guard check`, again", *check, codes=ANY_VERDICT), agnix, 0.125
+    listing = ("ls-files -sz", "diff-files -z", "ls-files -oz --exclude-standard")
+    yield floor(clone, "its floor", "click, json, sqlite3", *listing), agnix, None
     yield clone.job("`skills index`, first time", *index, before=clone.forget), agnix, 0.8
     yield clone.job("`skills index`, nothing changed", *index), IMPORTS, 2
     yield clone.search("`skills search`"), IMPORTS, 1.25
