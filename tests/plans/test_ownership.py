@@ -39,6 +39,7 @@ def meanings():
     paths = ["/".join(each) for depth in (1, 2, 3, 4) for each in itertools.product(names, repeat=depth)]
     segments = ["a", "b", "ab", "*", "?", "a*", "*b", "**", "?b", "*a*", "a**b", "**a"]
     entries = {"/".join(rng.choices(segments, k=rng.randint(1, 2))) for _ in range(150)}
+    entries |= {"**/a/**", "**/?b/**"}
     entries |= {entry + "/" for entry in entries if "**" not in entry}
     return {entry: set(filter(re.compile(reference(entry)).fullmatch, paths)) for entry in sorted(entries)}
 
@@ -164,6 +165,16 @@ def test_a_wide_plan_compares_few_pairs(forms, comparisons):
     entries = len(forms.split())
     assert raised(*jobs, owner("twin", 7)) == ["plan-ownership"] * entries
     assert len(comparisons) < 600 * entries * 5
+
+
+@pytest.mark.parametrize("form", ["**/m{}/**", "src/*m{}*/*.py", "src/**/a_long_name_?_m{}_and_its_end/**/*.py"])
+def test_the_owner_of_a_file_is_found_in_few_comparisons(form, comparisons):
+    numbers = range(100, 700)
+    owners = Owners((number, read_entry(form.format(number))) for number in numbers)
+    for number in numbers:
+        path = f"src/m{number}/a.py" if "?" not in form else f"src/a_long_name_x_m{number}_and_its_end/a.py"
+        assert owners.covering(path) == {number}
+    assert len(comparisons) < 600 * 3
 
 
 def test_a_chain_after_many_small_owners_compares_few_pairs(comparisons):

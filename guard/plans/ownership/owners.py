@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from guard.core.paths import parents
+from guard.plans.ownership.needles import Needles
 from guard.plans.ownership.patterns import Owned
 from guard.plans.ownership.shapes import Shape, overlap, shape_of_path
 from guard.plans.ownership.sieve import Sieve, as_bits
@@ -51,10 +53,13 @@ class Owners:
         tasks: set[int] = set()
         for name in (path, *parents(path)):
             tasks.update(self._tasks_by_name.get(name, ()))
-        every_stake = (1 << len(self._stakes)) - 1
-        for stake in self._overlapping(shape_of_path(path), every_stake):
+        for stake in self._overlapping(shape_of_path(path), self._needles.candidates(path)):
             tasks.update(self._stakes[number].task for number in self._by_shape[stake.shape])
         return tasks
+
+    @cached_property
+    def _needles(self) -> Needles:
+        return Needles(stake.shape for stake in self._stakes)
 
     def _overlapping(self, shape: Shape, stakes: int) -> Iterator[Stake]:
         """Those of the stakes that overlap `shape`, but only the first of each shape."""
