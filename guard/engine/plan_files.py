@@ -34,7 +34,7 @@ def check_plan_files(place: Place, files: Sequence[str], options: Options) -> Ch
     inside = frozenset(filter(None, (relative_to(place.root, real) for real in named)))
     tree = None
     if place.repo and not place.repo.bare:
-        tree = WorkTree(place.repo)
+        tree = WorkTree(place.repo, at_once=bool(inside))  # a plan from elsewhere seldom needs it
     disk = Folder(place.root, ())
     listed = tree or Folder(place.root)
     plans = [_read(disk, listed, file, real) for real, file in named.items()]

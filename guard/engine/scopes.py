@@ -52,9 +52,9 @@ def _tree_around(repo: Repo, named: list[str], as_edit: bool) -> WorkTree:
     near = {skill or path for path, skill in skills.items()}
     if not near or "" in near or len(near) > _MOST_NEAR:
         return work_tree(repo)
-    homes = set()
-    if not as_edit:
-        homes = {folder_of(skill) for skill in skills.values() if skill}
+    if as_edit:
+        return NearTree(repo, [*near, NAME, LOCK_FILE], edited=named)
+    homes = {folder_of(skill) for skill in skills.values() if skill}
     return NearTree(repo, [*near, NAME, LOCK_FILE], homes, SKILL_FILE)
 
 

@@ -198,3 +198,16 @@ def test_another_file_loads_neither_the_engine_nor_the_library(repo, path):
     loaded = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
     assert "guard.engine.edit_filter" in loaded
     assert not loaded & {"guard.engine.guards", "guard.library", "click", "yaml", "sqlite3"}
+
+
+@pytest.mark.parametrize(
+    ("text", "looks"),
+    [(skill_md(body="[a](gone.md)"), []), (skill_md("oven"), ["':(glob)skills/*/SKILL.md'"])],
+    ids=["its body", "its name"],
+)
+def test_git_looks_at_no_more_of_the_disk_than_an_edit_needs(repo, text, looks):
+    repo.save({KILN: skill_md(), "skills/kiln/refs/a.md": "", **skill_files(oven="Bakes.")})
+    repo.env["GIT_TRACE"] = str(repo.root.parent / "trace")
+    assert ("skill-duplicate-name" if looks else "skill-broken-link") in after_writing(repo, KILN, text)
+    calls = repo.read("../trace").splitlines()
+    assert [call.split()[-1] for call in calls if "diff-files" in call or "ls-files -o" in call] == looks

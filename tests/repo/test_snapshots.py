@@ -196,3 +196,30 @@ def test_a_look_at_one_far_path_agrees_with_the_whole(repo, opened):
             for question in ("get", "is_folder", "under"):
                 near = NearTree(opened(), ["elsewhere"])
                 assert getattr(near, question)(path) == getattr(whole, question)(path), (question, path)
+
+
+HOME = "skills/kiln/"
+EDITS = {
+    "none": lambda repo: None,
+    "the skill": lambda repo: repo.put({KILN: skill_md(body="Edited.")}),
+    "another file": lambda repo: repo.put({HOME + "refs/a.md": "Edited."}),
+    "a new file": lambda repo: repo.put({HOME + "refs/b.md": ""}),
+    "an ignored file": lambda repo: repo.put({HOME + "a.log": ""}),
+    "a deletion": lambda repo: (repo.root / HOME / "refs/a.md").unlink(),
+    "a mode": lambda repo: (repo.root / HOME / "refs/a.md").chmod(0o755),
+    "a link": lambda repo: repo.put({HOME + "refs/a.md": Symlink("../SKILL.md")}),
+    "a repository": lambda repo: repo.at(HOME + "inner").git("init", "-q"),
+    "many files": lambda repo: repo.put({f"{HOME}many/{number}": "" for number in range(250)}),
+    "a new file that git awaits": lambda repo: (repo.put({HOME + "b.md": "b"}), repo.git("add", "-N", HOME)),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_glance_at_a_skill_sees_what_git_sees(repo, opened, edit):
+    repo.save({".gitignore": "*.log\n", KILN: skill_md(), HOME + "refs/a.md": "a"})
+    EDITS[edit](repo)
+    whole = WorkTree(opened())
+    expected = whole.hashed(whole.under("skills/kiln"))
+    for how in ({}, {"edited": [KILN]}, {"parents": ["skills"], "name": "SKILL.md"}):
+        near = NearTree(opened(), ["skills/kiln", ".guard.yaml"], **how)
+        assert near.hashed(near.under("skills/kiln")) == expected, how

@@ -42,10 +42,13 @@ class Index(Snapshot):
         stat = self.repo.stat_index()
         return stat and (stat.st_ino, stat.st_mtime_ns)
 
+    def is_reading(self) -> bool:
+        return self._diff.process.poll() is None
+
     def is_slow_to_read(self) -> bool:
         """Whether git is still at work on an index of some 40,000 files or more."""
         stat = self.repo.stat_index()
-        return stat is not None and stat.st_size > _LARGE and self._diff.process.poll() is None
+        return stat is not None and stat.st_size > _LARGE and self.is_reading()
 
     @cached_property
     def changes(self) -> Changes:

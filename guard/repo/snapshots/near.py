@@ -2,13 +2,16 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from guard.core.files import relative_to
 from guard.core.paths import folder_of, is_within, join
+from guard.repo.changes import parse_raw
 from guard.repo.git import Call, Repo
 from guard.repo.listing import LINK, Entry, Listing
+from guard.repo.snapshots.conversion import MAX_PATHSPECS
 from guard.repo.snapshots.disk import entry_on_disk, is_real_folder
+from guard.repo.snapshots.glance import Glance
 from guard.repo.snapshots.index import Index
 from guard.repo.snapshots.snapshot import one_level_below
 from guard.repo.snapshots.worktree import DIFF_FILES, WorkTree
@@ -22,23 +25,50 @@ class NearTree(WorkTree):
     The exception is `links`: outside the `near` paths, it has those that git tracks.
     """
 
-    def __init__(self, repo: Repo, near: Sequence[str], parents: Collection[str] = (), name: str = "") -> None:
-        """Git also starts looking at each `PARENT/*/NAME`, for `in_subfolders`."""
+    def __init__(
+        self,
+        repo: Repo,
+        near: Sequence[str],
+        parents: Collection[str] = (),
+        name: str = "",
+        edited: Collection[str] = (),
+    ) -> None:
+        """Git also looks at each `PARENT/*/NAME`, for `in_subfolders`. The `edited` paths are taken from the disk."""
         self._staged = Index(repo)
+        self._glance = Glance(repo, self._staged, near)
         self._near = near
         self._parents = parents
         self._name = name
+        self._edited = edited
         self._afar: dict[str, Entry | None] = {}
         self._parts: dict[str, WorkTree] = {}
-        super().__init__(repo, near, self._staged)
+        super().__init__(repo, near, self._staged, at_once=not self._glance.sees_all)
+        if self._glance.sees_all and parents:
+            self._started = [self._differences]
+
+    def is_looking(self) -> bool:
+        return self._staged.is_reading() or super().is_looking()
+
+    def _edited_files(self) -> dict[str, Entry | None]:
+        if not self._glance.has_same_paths:
+            self.start()
+        if self._started or any(entry.path not in self._edited for entry in self._glance.differing):
+            return super()._edited_files()
+        return {entry.path: entry._replace(oid="") for entry in self._glance.differing}
+
+    def _untracked_files(self) -> dict[str, Entry | None]:
+        if self._glance.has_same_paths:
+            return {}
+        return super()._untracked_files()
 
     def _compare(self, paths: Sequence[str]) -> Call:
         """In one process, since each has to load git's whole index."""
         if not paths:
             return super()._compare(paths)
-        wanted = [f":(literal){path}" for path in paths]
-        wanted += (":(glob)" + join(_as_glob(parent), f"*/{self._name}") for parent in self._parents)
-        return Call((*DIFF_FILES, *wanted), self.root, self.repo.env | {"GIT_LITERAL_PATHSPECS": "0"})
+        return self._compare_matching([*(f":(literal){path}" for path in paths), *_globs(self._parents, self._name)])
+
+    def _compare_matching(self, pathspecs: list[str]) -> Call:
+        return Call((*DIFF_FILES, *pathspecs), self.root, self.repo.env | {"GIT_LITERAL_PATHSPECS": "0"})
 
     @property
     def _whole(self) -> WorkTree:
@@ -114,17 +144,31 @@ class NearTree(WorkTree):
         return self._whole.containing(*texts)
 
     def in_subfolders(self, folders: Collection[str], name: str) -> list[Entry]:
-        """Git has compared those that it tracks. Only the others are looked up one by one."""
+        """Git compares those that it tracks. Only the others, and those that differ, are looked up one by one."""
         afar = [folder for folder in folders if not self._is_near(folder)]
-        if afar and (name != self._name or not set(afar) <= set(self._parents)):
+        if len(afar) > MAX_PATHSPECS:
             return self._whole.in_subfolders(folders, name)
-        found = one_level_below(super().containing(name.lower() + "\0"), folders, name)
+        unasked = [folder for folder in afar if name != self._name or folder not in self._parents]
+        edited = self._edited_below(unasked, name)
+        listed = one_level_below(super().containing(name.lower() + "\0"), folders, name)
+        found = [entry for entry in listed if entry.path not in edited]
         known = {entry.path for entry in found}
         for folder in afar:
             prefix = folder and folder + "/"
-            on_disk = {f"{prefix}{child}/{name}" for child in os.listdir(os.path.join(self.root, folder))}
+            on_disk = {f"{prefix}{child}/{name}" for child in self._names_in(folder)}
             found += filter(None, map(self.get, sorted(on_disk - known)))
         return found
+
+    def _edited_below(self, folders: list[str], name: str) -> set[str]:
+        if not folders:
+            return set()
+        return {change.path for change in parse_raw(self._compare_matching(_globs(folders, name)).output())}
+
+    def _names_in(self, folder: str) -> list[str]:
+        """A sparse checkout may lack the folder."""
+        if not is_real_folder(self.root, folder):
+            return []
+        return os.listdir(os.path.join(self.root, folder))
 
     @property
     def listing(self) -> Listing:
@@ -137,5 +181,7 @@ class NearTree(WorkTree):
         return None
 
 
-def _as_glob(path: str) -> str:
-    return re.sub(r"[*?\[\\]", r"\\\g<0>", path)
+def _globs(folders: Iterable[str], name: str) -> list[str]:
+    """Pathspecs for each `FOLDER/*/NAME`."""
+    escaped = (re.sub(r"[*?\[\\]", r"\\\g<0>", folder) for folder in folders)
+    return [":(glob)" + join(folder, f"*/{name}") for folder in escaped]

@@ -23,7 +23,7 @@ _MANY = 20
 
 
 class WorkTree(OnDisk):
-    """The working tree as `git add -A` would stage it. Git starts looking at once, and is awaited on first use.
+    """The working tree as `git add -A` would stage it. Git starts looking `at_once`, and is awaited on first use.
 
     With `only`, files elsewhere are taken to be as `index` has them. `forced` paths count although git ignores them.
     """
@@ -31,39 +31,66 @@ class WorkTree(OnDisk):
     repo: Repo
 
     def __init__(
-        self, repo: Repo, only: Sequence[str] = (), index: Snapshot | None = None, forced: Sequence[str] = ()
+        self,
+        repo: Repo,
+        only: Sequence[str] = (),
+        index: Snapshot | None = None,
+        forced: Sequence[str] = (),
+        at_once: bool = True,
     ) -> None:
         if repo.bare:
             raise GuardError("there is no working tree here; check commits with --range")
         super().__init__(repo.root, repo)
+        self._only = only
+        if len(only) > conversion.MAX_PATHSPECS or not all(only):
+            self._only = ()
+        self._index = index
         self._forced = forced
         self._oids: dict[Entry, str] = {}
-        if len(only) > conversion.MAX_PATHSPECS or not all(only):
-            only = ()
-        self._others = [repo.start("ls-files", "-oz", "--exclude-standard", "--", *only)]
-        for batch in conversion.batches(forced):
-            self._others.append(repo.start("ls-files", "-oz", "--", *batch))
-        self._differences = self._compare(only)
-        self._index = index or repo.start("ls-files", "-sz")
+        self._started: list[Call] = []
+        if at_once:
+            self.start()
+
+    def start(self) -> None:
+        self._started = [*self._others, self._differences]
+        if not self._index:
+            self._started.append(self._staged_files)
+
+    def is_looking(self) -> bool:
+        return any(call.process.poll() is None for call in self._started)
+
+    @cached_property
+    def _others(self) -> list[Call]:
+        calls = [self.repo.start("ls-files", "-oz", "--exclude-standard", "--", *self._only)]
+        calls += (self.repo.start("ls-files", "-oz", "--", *batch) for batch in conversion.batches(self._forced))
+        return calls
+
+    @cached_property
+    def _differences(self) -> Call:
+        return self._compare(self._only)
 
     def _compare(self, paths: Sequence[str]) -> Call:
         return self.repo.start(*DIFF_FILES, *paths)
 
-    def is_looking(self) -> bool:
-        return any(call.process.poll() is None for call in (self._differences, *self._others))
+    @cached_property
+    def _staged_files(self) -> Call:
+        return self.repo.start("ls-files", "-sz")
 
     @cached_property
     def index(self) -> Snapshot:
-        if isinstance(self._index, Snapshot):
-            return self._index
-        return Stored(self.repo, Listing(self._index.output(), self.oid_length))
+        return self._index or Stored(self.repo, Listing(self._staged_files.output(), self.oid_length))
 
     @cached_property
     def unstaged(self) -> dict[str, Entry | None]:
         """What may differ from git's index, with None for what is gone."""
-        found: dict[str, Entry | None] = {}
-        for change in parse_raw(self._differences.output()):
-            found[change.path] = change.after and change.after._replace(oid="")
+        return self._edited_files() | self._untracked_files()
+
+    def _edited_files(self) -> dict[str, Entry | None]:
+        changes = parse_raw(self._differences.output())
+        return {change.path: change.after and change.after._replace(oid="") for change in changes}
+
+    def _untracked_files(self) -> dict[str, Entry | None]:
+        found = {}
         for call in self._others:
             code, out, err = call.finish()
             # Git only warns about a folder that it cannot enter, and then lists nothing in it.
