@@ -23,10 +23,7 @@ class Tree:
         self._json: dict[str, JsonFile | None] = {}
 
     def file(self, path: str) -> Entry | None:
-        entry = self.snapshot.get(self.snapshot.resolve(path) or "")
-        if entry and entry.is_file:
-            return entry
-        return None
+        return self.snapshot.file_at(path)
 
     def is_folder(self, path: str) -> bool:
         real = self.snapshot.resolve(path)

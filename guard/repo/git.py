@@ -53,6 +53,9 @@ class Call:
         except FileNotFoundError:
             raise GuardError("git is not on PATH, so nothing was checked") from None
 
+    def is_running(self) -> bool:
+        return self.process.poll() is None
+
     def finish(self, data: bytes | None = None) -> Answer:
         assert self._starter == os.getpid()  # a forked child must not take its parent's answer
         out, err = self.process.communicate(data)

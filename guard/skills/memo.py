@@ -33,6 +33,11 @@ class Reading(NamedTuple):
 
         return dict(in_shares(work, files))
 
+    def recall(self, kind: str, keys: dict[Entry, str], revive: Callable[[Any], Value]) -> dict[Entry, Value]:
+        """Those of the `answers` that the cache has."""
+        cached = self.cache(kind, list(keys)).values(keys.values())
+        return {file: revive(cached[key]) for file, key in keys.items() if key in cached}
+
     def answers(
         self,
         kind: str,
@@ -45,13 +50,12 @@ class Reading(NamedTuple):
 
         `kind` names the cache, and `revive` makes a value of what JSON has left of it.
         """
-        cache = self.cache(kind, list(keys))
-        cached = cache.values(keys.values())
-        found = {file: revive(cached[key]) for file, key in keys.items() if key in cached}
-        missing = {file: key or "/" + file.path for file, key in keys.items() if key not in cached}
+        found = self.recall(kind, keys, revive)
+        missing = {file: key or "/" + file.path for file, key in keys.items() if file not in found}
         one_of_each = {key: file for file, key in missing.items()}
         fresh = self.each(work_out, list(one_of_each.values()))
-        cache.store([(keys[file], marks(value), value) for file, value in fresh.items() if keys[file]])
+        rows = [(keys[file], marks(value), value) for file, value in fresh.items() if keys[file]]
+        self.cache(kind, list(keys)).store(rows)
         return found | {file: fresh[one_of_each[key]] for file, key in missing.items()}
 
 
@@ -71,21 +75,20 @@ class Memo(Generic[Value]):
         self._work_out = work_out
         self._revive = revive
         self._marks = marks
-        self.known: dict[Entry, Value] = {}
+        self._known: dict[Entry, Value] = {}
 
     def of(self, files: Iterable[Entry]) -> dict[Entry, Value]:
         wanted = list(files)
-        unknown = {file: file.oid for file in wanted if file not in self.known}
+        unknown = {file: file.oid for file in wanted if file not in self._known}
         if unknown:
-            self.known |= self._reading.answers(self._kind, unknown, self._read, self._revive, self._marks)
-        return {file: self.known[file] for file in wanted}
+            self._known |= self._reading.answers(self._kind, unknown, self._read, self._revive, self._marks)
+        return {file: self._known[file] for file in wanted}
 
     def recall(self, files: list[Entry]) -> dict[Entry, Value]:
         """Only the answers that need no reading."""
-        unknown = [file for file in files if file not in self.known]
-        cached = self._reading.cache(self._kind, unknown).values(file.oid for file in unknown)
-        self.known |= {file: self._revive(cached[file.oid]) for file in unknown if file.oid in cached}
-        return {file: self.known[file] for file in files if file in self.known}
+        unknown = {file: file.oid for file in files if file not in self._known}
+        self._known |= self._reading.recall(self._kind, unknown, self._revive)
+        return {file: self._known[file] for file in files if file in self._known}
 
     def _read(self, _: Entry, data: bytes | None) -> Value:
         return self._work_out(data)

@@ -72,7 +72,7 @@ class OneByOne:
 
     def check_parts(self, skills: list[Skill]) -> Iterator[Problem]:
         """The scripts and settings that a SKILL.md counts on, where either side is in scope."""
-        yield from scripts.check_scripts(self._scope, skills, self._targets, self._examiner.reading)
+        yield from scripts.check_scripts(self._scope, skills, self._examiner.reading)
         yield from codex.check_settings(self._scope, skills, self._targets, self._examiner.reading)
 
     def _check_places(self, entries: dict[str, Entry]) -> Iterator[Problem]:

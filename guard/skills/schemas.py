@@ -145,8 +145,8 @@ class Schema:
 
 
 def _read(snapshot: Snapshot, path: str) -> _Document | None:
-    entry = snapshot.get(snapshot.resolve(path) or "")
-    if entry is None or not entry.is_file:
+    entry = snapshot.file_at(path)
+    if entry is None:
         return None
     data = snapshot.read_one(entry, MAX_SIZE)
     if data is None:

@@ -54,13 +54,6 @@ class Targets:
         """The root holds more than its skill's contents, and outside git a folder may be empty."""
         return bool(skill and self._snapshot.repo)
 
-    def file(self, path: str) -> Entry | None:
-        """The regular file that a path leads to."""
-        entry = self._snapshot.get(self._snapshot.resolve(path) or "")
-        if entry and entry.is_file:
-            return entry
-        return None
-
     def exists(self, path: str) -> bool:
         """Also true where guard cannot tell: outside the repository, and inside a submodule."""
         if path not in self._existing:

@@ -84,6 +84,22 @@ def blob_id(repo: Repo | None, size: int, blocks: Iterable[bytes]) -> str:
     return digest.hexdigest()
 
 
+def is_blob(repo: Repo, data: bytes, oid: str) -> bool:
+    return blob_id(repo, len(data), [data]) == oid
+
+
+def read_if_as_stored(repo: Repo, entry: Entry, limit: int) -> bytes | None:
+    """The file's bytes on disk, if they are the entry's blob and within the limit."""
+    path = os.path.join(repo.root, entry.path)
+    if not entry.is_file or not os.path.isfile(path):
+        return None
+    with suppress(OSError):
+        data = read_limited(path, limit)
+        if data is not None and is_blob(repo, data, entry.oid):
+            return data
+    return None
+
+
 def entry_on_disk(root: str, path: str) -> Entry | None:
     """The file or link that is there."""
     try:

@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from functools import cached_property
 
-from guard.core.files import read_limited
 from guard.core.paths import join
 from guard.repo.git import Repo
 from guard.repo.listing import Entry
-from guard.repo.snapshots.disk import blob_id, entry_on_disk, is_real_folder
+from guard.repo.snapshots.disk import entry_on_disk, is_real_folder, read_if_as_stored
 from guard.repo.snapshots.snapshot import Snapshot
 
 _MOST_NAMES = 200  # past that, git is quicker
@@ -38,18 +36,11 @@ class Glance:
     @cached_property
     def differing(self) -> list[Entry]:
         """The staged entries whose bytes may not be those on disk. Ask only if it has the same paths."""
-        return [entry for entry in self._staged if not self._has_bytes_of(entry)]
+        return [entry for entry in self._staged if read_if_as_stored(self._repo, entry, _SMALL) is None]
 
     @cached_property
     def _staged(self) -> list[Entry]:
         return [entry for path in self._paths for entry in self._index.under(path)]
-
-    def _has_bytes_of(self, entry: Entry) -> bool:
-        data = None
-        if entry.is_file:
-            with suppress(OSError):
-                data = read_limited(os.path.join(self._repo.root, entry.path), _SMALL)
-        return data is not None and blob_id(self._repo, len(data), [data]) == entry.oid
 
 
 def _modes_on_disk(root: str, paths: Collection[str]) -> dict[str, str] | None:

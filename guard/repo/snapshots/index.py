@@ -43,7 +43,7 @@ class Index(Snapshot):
         return stat and (stat.st_ino, stat.st_mtime_ns)
 
     def is_reading(self) -> bool:
-        return self._diff.process.poll() is None
+        return self._diff.is_running()
 
     def is_slow_to_read(self) -> bool:
         """Whether git is still at work on an index of some 40,000 files or more."""

@@ -10,7 +10,7 @@ from guard.repo.changes import parse_raw
 from guard.repo.git import Call, Repo
 from guard.repo.listing import LINK, Entry, Listing
 from guard.repo.snapshots.conversion import MAX_PATHSPECS
-from guard.repo.snapshots.disk import entry_on_disk, is_real_folder
+from guard.repo.snapshots.disk import entry_on_disk, is_real_folder, read_if_as_stored
 from guard.repo.snapshots.glance import Glance
 from guard.repo.snapshots.index import Index
 from guard.repo.snapshots.snapshot import one_level_below
@@ -125,7 +125,7 @@ class NearTree(WorkTree):
         staged = self.index.get(path)
         if not staged or path in self.unstaged:
             return None
-        return self._if_as_stored(staged, limit)
+        return read_if_as_stored(self.repo, staged, limit)
 
     def is_folder(self, path: str) -> bool:
         is_listed = super().is_folder(path)

@@ -157,11 +157,17 @@ class Snapshot:
 
     def follow(self, entry: Entry) -> Entry | None:
         """The regular file that an entry is or links to."""
-        found: Entry | None = entry
         if entry.mode == LINK:
-            found = self.get(self.resolve(entry.path) or "")
-        if found and found.is_file:
-            return found
+            return self.file_at(entry.path)
+        if entry.is_file:
+            return entry
+        return None
+
+    def file_at(self, path: str) -> Entry | None:
+        """The regular file that a path leads to."""
+        entry = self.get(self.resolve(path) or "")
+        if entry and entry.is_file:
+            return entry
         return None
 
     def in_submodule(self, path: str) -> bool:

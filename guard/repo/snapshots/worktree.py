@@ -7,14 +7,13 @@ from functools import cached_property
 
 from guard.core import startup
 from guard.core.errors import GuardError
-from guard.core.files import read_limited
 from guard.core.paths import is_within
 from guard.core.text import one_line, split_nul
 from guard.repo.changes import parse_raw
 from guard.repo.git import Call, Repo
 from guard.repo.listing import EXECUTABLE, FILE, SUBMODULE, Entry, Listing, Paths
 from guard.repo.snapshots import conversion
-from guard.repo.snapshots.disk import Folder, OnDisk, blob_id, entry_on_disk
+from guard.repo.snapshots.disk import Folder, OnDisk, entry_on_disk, is_blob, read_if_as_stored
 from guard.repo.snapshots.patched import Patched
 from guard.repo.snapshots.snapshot import Snapshot, Stored
 
@@ -57,7 +56,7 @@ class WorkTree(OnDisk):
             self._started.append(self._staged_files)
 
     def is_looking(self) -> bool:
-        return any(call.process.poll() is None for call in self._started)
+        return any(call.is_running() for call in self._started)
 
     @cached_property
     def _others(self) -> list[Call]:
@@ -135,37 +134,24 @@ class WorkTree(OnDisk):
             return
         others = []
         for entry in entries:
-            data = self._if_as_stored(entry, limit)
+            data = read_if_as_stored(self.repo, entry, limit)
             if data is None:
                 others.append(entry)
             else:
                 yield entry, data
         yield from super()._read_stored(others, limit)
 
-    def _if_as_stored(self, entry: Entry, limit: int) -> bytes | None:
-        path = os.path.join(self.root, entry.path)
-        if not entry.is_file or not os.path.isfile(path):
-            return None
-        with suppress(OSError):
-            data = read_limited(path, limit)
-            if data is not None and self._is_blob(data, entry.oid):
-                return data
-        return None
-
     def _read_files(self, files: list[Entry], limit: int) -> Iterator[tuple[Entry, bytes | None]]:
         """As git would store them, which line-end settings, filters and encodings can change."""
         converted = []
         for (file, data), staged in zip(super()._read_files(files, limit), self.hashed(files), strict=True):
-            if data is None or self._is_blob(data, staged.oid):
+            if data is None or is_blob(self.repo, data, staged.oid):
                 yield file, data
-            elif self._is_blob(data.replace(b"\r\n", b"\n"), staged.oid):
+            elif is_blob(self.repo, data.replace(b"\r\n", b"\n"), staged.oid):
                 yield file, data.replace(b"\r\n", b"\n")
             else:
                 converted.append(file)
         yield from zip(converted, conversion.converted(self.repo, converted, limit), strict=True)
-
-    def _is_blob(self, data: bytes, oid: str) -> bool:
-        return blob_id(self.repo, len(data), [data]) == oid
 
     def _hash(self, entries: list[Entry]) -> list[str]:
         files = [entry for entry in entries if entry.is_file and entry not in self._oids]

@@ -43,7 +43,7 @@ def check_settings(scope: Scope, skills: list[Skill], targets: Targets, reading:
         if skill.folder and _FILE not in targets.contents(skill.folder).by_name:
             continue
         path = join(skill.folder, _FILE)
-        file = targets.file(path)
+        file = scope.snapshot.file_at(path)
         if file and (scope.touches(path) or skill.facts.powers.is_manual):
             files.append((file, skill))
     by_file = Memo(reading, "codex", _read, Settings._make).of(file for file, _ in files)

@@ -13,7 +13,6 @@ from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills.facts import Skill
 from guard.skills.memo import Memo, Reading
 from guard.skills.reading.links import Link
-from guard.skills.targets import Targets
 
 NOT_EXECUTABLE = Rule(
     "skill-script-mode",
@@ -37,12 +36,12 @@ SHEBANG = Rule(
 RULES = (NOT_EXECUTABLE, SHEBANG)
 
 
-def check_scripts(scope: Scope, skills: list[Skill], targets: Targets, reading: Reading) -> Iterator[Problem]:
+def check_scripts(scope: Scope, skills: list[Skill], reading: Reading) -> Iterator[Problem]:
     """A run is judged if its skill or its script is in scope."""
     runs: dict[Entry, list[tuple[Skill, Link]]] = defaultdict(list)
     for skill in skills:
         for run in skill.facts.runs:
-            script = targets.file(join(skill.folder, run.target))
+            script = scope.snapshot.file_at(join(skill.folder, run.target))
             if script and (scope.touches(script.path) or scope.touches(skill.file.path)):
                 runs[script].append((skill, run))
     has_return = Memo(reading, "script", _has_return, bool).of(runs)
