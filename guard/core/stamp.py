@@ -8,7 +8,7 @@ from importlib.machinery import PathFinder
 
 import guard
 
-_PARSERS = ("yaml", "pyromark", "pathspec")
+_PARSERS = ("yaml", "pyromark", "pathspec", "jsonschema", "referencing")
 
 
 def code_stamp() -> str:

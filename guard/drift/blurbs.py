@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from guard.core.paths import base_name
-from guard.core.text import one_line
 from guard.repo.listing import Entry
 from guard.skills.examiner import Examiner
 from guard.skills.find import SKILL_FILE, Skills
@@ -11,12 +10,12 @@ from guard.skills.find import SKILL_FILE, Skills
 
 class Blurb(NamedTuple):
     name: str
-    description: str
+    description: str  # on one line
 
 
 def blurb(folder: str, name: str | None, description: str) -> Blurb:
     """A skill without a name goes by its folder's."""
-    return Blurb(name or base_name(folder) or SKILL_FILE, one_line(description))
+    return Blurb(name or base_name(folder) or SKILL_FILE, description)
 
 
 def blurbs(skills: Skills, examiner: Examiner, chosen: dict[str, Entry]) -> dict[str, Blurb]:

@@ -68,9 +68,9 @@ class _SkillCheck:
     def _policies(self) -> "Policies | None":
         if not self.config.policies:
             return None
-        from guard.skills.policies import Policies  # it loads the parsers, which other repeated checks do without
+        from guard.skills.policies import Policies  # few teams have one
 
-        return Policies(self.config.policies, self.scope, self.targets)
+        return Policies(self.config.policies, self.scope, self.targets, self.examiner.reading)
 
     def _touched_in_other_files(self) -> list[Skill]:
         if self.scope.is_whole:

@@ -12,6 +12,7 @@ from guard.skills.examiner import examiner_of
 from guard.skills.facts import Raised, Skill, Summary
 from guard.skills.find import skills_of
 from guard.skills.rules import codex, place, scripts
+from guard.skills.rules.keys import key_typo, spec_key
 from guard.skills.rules.links import Links, Page
 from guard.skills.rules.named_files import NamedFiles
 from guard.skills.rules.table import RULES, revived
@@ -22,13 +23,15 @@ if TYPE_CHECKING:
 
 _LEAST_SHARE = 200  # skills; once their facts are cached, fewer do not pay for a process
 
+KeyPlace = tuple[str, int, int]  # the path, line and column of a key
+
 
 class _Share(NamedTuple):
     """Plain data, which can pass between processes."""
 
     summaries: dict[str, Summary]  # by folder
     raised: dict[str, list[Raised]]  # by path
-    named_keys: set[tuple[str, int, int]]  # as in `Policies`
+    named_keys: set[KeyPlace]  # those that a policy's schema names
 
 
 class OneByOne:
@@ -52,18 +55,19 @@ class OneByOne:
                 problems += revived(raised, path)
         if not self._policies:
             return problems
-        self._policies.named_keys.update(*(share.named_keys for share in shares))  # linked skills have one file
-        return [problem for problem in problems if not self._policies.accepts(problem)]
+        named_keys = {key for share in shares for key in share.named_keys}  # linked skills have one file
+        return [problem for problem in problems if not _is_about_one_of(named_keys, problem)]
 
     def _check_share(self, share: Sequence[tuple[str, Entry]]) -> list[_Share]:
         entries = dict(share)
         skills = self._examiner.skills(entries)
         problems = [*self._check_places(entries), *self._check_texts(skills), *self.check_parts(skills)]
-        named_keys = set()
+        named_keys: set[KeyPlace] = set()
         if self._policies:
-            problems += self._policies.breaches(skills)
+            for file, verdict in self._policies.verdicts(skills).items():
+                problems += revived(verdict.raised, file.path)
+                named_keys.update((file.path, line, column) for line, column in verdict.named_keys)
             problems += self._policies.missing_files(skills, only_if_taken=False)
-            named_keys = self._policies.named_keys
         raised = defaultdict(list)
         for problem in problems:
             raised[problem.path].append(Raised.of(problem))
@@ -93,3 +97,7 @@ class OneByOne:
             yield from self._links.leaving(pages)
             for file, raised in self._examiner.strictly(skill.file for skill in skills).items():
                 yield from revived(raised, file.path)
+
+
+def _is_about_one_of(keys: set[KeyPlace], problem: Problem) -> bool:
+    return problem.rule in (spec_key, key_typo) and (problem.path, problem.line, problem.column) in keys

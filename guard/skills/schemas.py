@@ -42,6 +42,7 @@ class Schema:
     def __init__(self, snapshot: Snapshot, path: str, place: str) -> None:
         self._snapshot = snapshot
         self._path = path
+        self.texts: dict[str, str] = {}  # of all the files that make it up, by path
         document = _read(snapshot, path)
         if document is None:
             hint = "Mend the path, or add the file to git."
@@ -82,6 +83,7 @@ class Schema:
 
     def _add(self, document: _Document, uri: str, above: set[str]) -> None:
         """Registers the document, and the files beside it that it refers to, under the addresses that it uses."""
+        self.texts[document.path] = document.source.text
         contents = document.root.plain()
         try:
             _kind_of(contents, self._kind).check_schema(contents)

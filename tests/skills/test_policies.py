@@ -118,4 +118,40 @@ def test_a_commit_that_lacks_breaks_or_deletes_the_schema_is_refused(repo):
 
 def test_jsonschema_is_loaded_only_for_a_schema(repo):
     repo.put({KILN: skill_md(), **config("max-lines: 9")})
-    assert "jsonschema" not in repo.call(sys.executable, "-X", "importtime", "-m", "guard", "check").err
+    assert "jsonschema" not in imports(repo, code=0)
+
+
+def imports(repo, code):
+    return repo.call(sys.executable, "-X", "importtime", "-m", "guard", "check", code=code).err
+
+
+def test_a_repeated_check_parses_no_skill_for_a_policy(repo):
+    repo.save({KILN: skill_md(body="a\nb"), **config("max-lines: 5")})
+    assert "reading.frontmatter" in imports(repo, code=1)
+    assert "reading.frontmatter" not in imports(repo, code=1)
+    assert lines(repo) == [6]
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        pytest.param(config(f"{SCHEMA}\n      max-lines: 2"), [3], id="the policy"),
+        pytest.param(config(f"{SCHEMA}\n    - tools: []"), [4], id="another policy"),
+        pytest.param(schema({"required": ["owner"]}), [2], id="the schema"),
+        pytest.param(schema({"required": ["owner"]}, "rules/more.json"), [2], id="a file that it refers to"),
+    ],
+)
+def test_an_earlier_verdict_does_not_outlast_what_it_was_judged_by(repo, edit, expected):
+    files = schema({"$ref": "more.json"}) | schema({}, "rules/more.json") | config(SCHEMA)
+    repo.save({KILN: skill_md(more="allowed-tools: Read\n"), **files})
+    assert lines(repo) == []
+    repo.put(edit)
+    assert lines(repo) == expected
+    repo.put(files)
+    assert lines(repo) == []
+
+
+def test_copies_of_a_skill_are_each_judged_by_their_own_policies(repo):
+    policies = "skills: {policies: [{paths: [a/], max-lines: 1}, {paths: [b/], max-lines: 2}]}"
+    repo.save({".guard.yaml": policies, **{f"{home}/kiln/SKILL.md": skill_md() for home in "abc"}})
+    assert lines(repo) == lines(repo) == [2, 3]
