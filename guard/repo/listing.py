@@ -106,11 +106,19 @@ class Listing:
         return self.raw.startswith(prefix, self._offset(prefix) + self._path_at)
 
     def below(self, folder: str) -> list[Entry]:
+        return self._entries(self._records_below(folder))
+
+    def modes_below(self, folder: str) -> dict[str, str]:
+        """By paths that start at the folder, which is not the root. That takes half the time of making entries."""
+        name_at = self._path_at + len(folder + "/")
+        return {each[name_at:]: each[:6] for each in split_nul(self._records_below(folder))}
+
+    def _records_below(self, folder: str) -> bytes:
         if not folder:
-            return self._entries(self.raw)
+            return self.raw
         start = self._offset(encode(folder + "/"))
         end = self._offset(encode(folder + "0"))  # the character after "/"
-        return self._entries(self.raw[start:end])
+        return self.raw[start:end]
 
     def containing(self, *texts: str) -> list[Entry]:
         """Entries that may hold one of the texts, in any ASCII letter case. A final NUL matches a path's end."""

@@ -4,7 +4,7 @@ import posixpath
 from functools import cached_property
 
 from guard.core.paths import base_name, join, parents
-from guard.repo.listing import LINK, Entry
+from guard.repo.listing import EXECUTABLE, FILE, LINK
 from guard.repo.scope import Scope
 from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
 
@@ -12,23 +12,22 @@ from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
 class Contents:
     """What a skill's folder holds, by paths that start there. Most of what the skill refers to is among them."""
 
-    def __init__(self, folder: str, entries: list[Entry]) -> None:
-        start = len(folder + "/") if folder else 0
-        self.by_name = {entry.path[start:]: entry for entry in entries}
+    def __init__(self, modes: dict[str, str]) -> None:
+        self.modes = modes
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
         """Each name as the file is spelt."""
-        return {name.lower(): name for name in self.by_name}
+        return {name.lower(): name for name in self.modes}
 
     @cached_property
     def top_folders(self) -> set[str]:
-        return {name.partition("/")[0] for name in self.by_name if "/" in name}
+        return {name.partition("/")[0] for name in self.modes if "/" in name}
 
     def rules_out(self, name: str) -> bool:
         """Whether a path starts with something that is not here, and cannot come back from there."""
         top, _, _ = name.partition("/")
-        return top not in ("", ".") and top not in self.by_name and top not in self.top_folders and ".." not in name
+        return top not in ("", ".") and top not in self.modes and top not in self.top_folders and ".." not in name
 
 
 class Targets:
@@ -41,9 +40,15 @@ class Targets:
 
     def contents(self, skill: str) -> Contents:
         if skill not in self._contents:
-            parts = [skill] if skill else ROOT_SKILL_PARTS
-            self._contents[skill] = Contents(skill, [entry for part in parts for entry in self._snapshot.under(part)])
+            self._contents[skill] = Contents(self._modes_below(skill))
         return self._contents[skill]
+
+    def _modes_below(self, skill: str) -> dict[str, str]:
+        if not skill:
+            return {entry.path: entry.mode for part in ROOT_SKILL_PARTS for entry in self._snapshot.under(part)}
+        if self._is_whole:
+            return self._snapshot.listing.modes_below(skill)
+        return {entry.path.removeprefix(skill + "/"): entry.mode for entry in self._snapshot.under(skill)}
 
     def has_top_folder(self, skill: str, name: str) -> bool:
         if self._is_all_listed(skill):
@@ -64,7 +69,7 @@ class Targets:
         """The same for a path that starts at a skill's folder, whose contents mostly settle it."""
         name = path.removeprefix("./")
         contents = self.contents(skill)
-        if name in contents.by_name and contents.by_name[name].is_file:
+        if contents.modes.get(name) in (FILE, EXECUTABLE):
             return True
         # Only in a whole check, since an editor's snapshot watches for the paths that it is asked about.
         if self._is_whole and self._is_all_listed(skill) and contents.rules_out(name):

@@ -40,7 +40,7 @@ class Settings(NamedTuple):
 def check_settings(scope: Scope, skills: list[Skill], targets: Targets, reading: Reading) -> Iterator[Problem]:
     files = []
     for skill in skills:
-        if skill.folder and _FILE not in targets.contents(skill.folder).by_name:
+        if skill.folder and _FILE not in targets.contents(skill.folder).modes:
             continue
         path = join(skill.folder, _FILE)
         file = scope.snapshot.file_at(path)

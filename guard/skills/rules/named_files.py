@@ -104,7 +104,7 @@ class NamedFiles:
         if not skill.facts.named:
             return {}
         contents = self._targets.contents(skill.folder)
-        unlisted = [name for name in skill.facts.named if name not in contents.by_name]
+        unlisted = [name for name in skill.facts.named if name not in contents.modes]
         if not unlisted:
             return {}
         on_disk = self._names_on_disk(skill.folder)
