@@ -11,6 +11,7 @@ from guard.plans.graph import Graph
 from guard.plans.ownership import shapes
 from guard.plans.ownership.owners import Owners
 from guard.plans.ownership.patterns import EntryError, covers, read_entry
+from guard.plans.ownership.sieve import as_bits, sieve_of
 from guard.plans.reading.builder import plan_from_data
 
 
@@ -177,6 +178,40 @@ def test_the_owner_of_a_file_is_found_in_few_comparisons(form, comparisons):
     assert len(comparisons) < 600 * 3
 
 
+@pytest.mark.parametrize(
+    ("with_gaps", "other"),
+    [
+        ("**/m{}x/**", "src/m{}y/*.py"),
+        ("src/*m{}x*.py", "src/m{}y.py"),
+        ("src/*m{}x*/**", "src/xm{}/"),
+        ("**/lib/*m{}x*/**/*.py", "src/lib/m{}/a*.py"),
+        ("src/*a*m{}x*", "src/am{}.py"),
+    ],
+)
+def test_a_chain_that_differs_between_gaps_compares_few_pairs(with_gaps, other, comparisons):
+    jobs = [job("c99")]
+    for number in range(100, 500):
+        jobs.append(job(f"c{number}", owns=[with_gaps.format(number)], dependsOn=[f"c{number - 1}"]))
+        jobs.append(job(f"s{number}", owns=[other.format(number)]))
+    assert raised(*jobs) == []
+    assert len(comparisons) < 400
+
+
+def test_the_sieve_keeps_every_shape_that_overlaps():
+    rng = random.Random(0)
+
+    def segment():
+        return rng.choice(["**", "".join(rng.choices("aaabbb?*", k=rng.randint(1, 5))).replace("**", "*")])
+
+    every = sorted({shapes.shape_of_glob("/".join(segment() for _ in range(rng.randint(1, 6)))) for _ in range(400)})
+    every += [shapes.shape_of_path("/".join(rng.choices(["a", "b", "ab", "bba", "abab"], k=4))) for _ in range(50)]
+    numbers = {shape: [number for number, each in enumerate(every) if each == shape] for shape in every}
+    sieve = sieve_of(numbers)
+    for shape in every:
+        overlapping = as_bits(number for number, other in enumerate(every) if shapes.overlap(shape, other))
+        assert sieve.narrow(sieve.members, shape) & overlapping == overlapping, shape
+
+
 def test_a_chain_after_many_small_owners_compares_few_pairs(comparisons):
     small = [job(f"s{number}", owns=[f"src/{number}.py"]) for number in range(500)]
     chain = [job(f"c{number}", owns=["src/"], dependsOn=[f"c{number - 1}"]) for number in range(500)]
@@ -186,12 +221,12 @@ def test_a_chain_after_many_small_owners_compares_few_pairs(comparisons):
 
 
 def test_entries_that_only_a_comparison_tells_apart_are_compared_once(comparisons):
-    files = job("files", owns=[f"src/file{number}.py" for number in range(20)])
-    middles = [f"src/*m{number}x*" for number in range(20)]
+    files = job("files", owns=[f"src/abcdefghijklmnopqrstu{number}.py" for number in range(20)])
+    middles = [f"src/*u*{letter}*" for letter in "abcdefghijklmnoqrst"]  # each name has both, in the other order
     chain = [job(f"c{number}", owns=middles, dependsOn=[f"c{number - 1}"]) for number in range(1, 30)]
     assert raised(files, job("c0"), *chain) == []
-    assert len(comparisons) == 20 * 20
-    assert raised(files, job("late", owns=[*middles, "src/*e19*"])) == ["plan-ownership"]
+    assert len(comparisons) == 19 * 20
+    assert raised(files, job("late", owns=[*middles, "src/*u19*"])) == ["plan-ownership"]
 
 
 def test_a_chain_of_ten_thousand():

@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from guard.core.paths import parents
-from guard.plans.ownership.needles import Needles
 from guard.plans.ownership.patterns import Owned
 from guard.plans.ownership.shapes import Shape, overlap, shape_of_path
-from guard.plans.ownership.sieve import Sieve, as_bits
+from guard.plans.ownership.sieve import as_bits, sieve_of
 
 
 class Stake(NamedTuple):
@@ -33,7 +31,7 @@ class Owners:
             self._by_shape[stake.shape].append(number)
             for name in stake.pattern.named:
                 self._tasks_by_name[name].append(stake.task)
-        self._sieve = Sieve(stake.shape for stake in self._stakes)
+        self._sieve = sieve_of(self._by_shape)
         # Many tasks can own the same, and these two see to it that a pair of shapes is still compared once.
         self._shared = {shape: as_bits(numbers) for shape, numbers in self._by_shape.items() if len(numbers) > 1}
         self._known_apart: dict[Shape, int] = {}
@@ -53,13 +51,9 @@ class Owners:
         tasks: set[int] = set()
         for name in (path, *parents(path)):
             tasks.update(self._tasks_by_name.get(name, ()))
-        for stake in self._overlapping(shape_of_path(path), self._needles.candidates(path)):
+        for stake in self._overlapping(shape_of_path(path), self._sieve.members):
             tasks.update(self._stakes[number].task for number in self._by_shape[stake.shape])
         return tasks
-
-    @cached_property
-    def _needles(self) -> Needles:
-        return Needles(stake.shape for stake in self._stakes)
 
     def _overlapping(self, shape: Shape, stakes: int) -> Iterator[Stake]:
         """Those of the stakes that overlap `shape`, but only the first of each shape."""
