@@ -16,6 +16,7 @@ from guard.library.library import Library
 from guard.library.records import Comparison, Contents
 from guard.repo.git import Repo
 from guard.repo.snapshots.disk import OnDisk
+from guard.repo.snapshots.disk_diff import DiskDiff
 from guard.repo.snapshots.worktree import WorkTree, on_disk
 from guard.skills.examiner import Examiner
 from guard.skills.find import Skills
@@ -57,7 +58,7 @@ def status(repo: Repo | None, db: str | None, loader: Loader) -> Status:
 def _tree_with_lock(repo: Repo | None) -> OnDisk:
     tree = on_disk(repo)
     if repo and not tree.get(LOCK_FILE):
-        return WorkTree(repo, forced=[LOCK_FILE])
+        return WorkTree(repo, DiskDiff(repo, forced=[LOCK_FILE]))
     return tree
 
 

@@ -12,6 +12,7 @@ from guard.engine.places import Place, folder_holding
 from guard.repo.git import Repo
 from guard.repo.scope import Scope
 from guard.repo.snapshots.disk import Folder
+from guard.repo.snapshots.disk_diff import DiskDiff
 from guard.repo.snapshots.near import NearTree
 from guard.repo.snapshots.worktree import WorkTree, work_tree
 from guard.skills.find import SKILL_FILE, is_skill_file
@@ -29,7 +30,7 @@ def on_disk(place: Place, as_edit: bool = False) -> Scope:
     named = [_as_git_spells_it(tree, path) for path in place.named]
     ignored = _ignored(tree, named)
     if ignored:
-        tree = WorkTree(place.repo, forced=ignored)
+        tree = WorkTree(place.repo, DiskDiff(place.repo, forced=ignored))
     if as_edit:
         return Scope(tree, named, unedited=tree.index)
     return Scope(tree, named or None)

@@ -4,6 +4,7 @@ from guard.config.model import NAME, Config
 from guard.core import startup
 from guard.core.console import warn
 from guard.core.errors import UsageError
+from guard.drift.find import concerns_lock
 from guard.engine.checking import context_for, run_guards
 from guard.engine.guards import FOR_AN_EDITED_SKILL
 from guard.engine.options import Options
@@ -21,7 +22,7 @@ def commit(staged: Staged, options: Options, hook: str) -> int:
     context = context_for(scope, options, _config(staged, options))
     skills = context.shared(skills_of)
     report = run_guards(context, options.only)
-    if any(finding.rule.id.startswith("drift-lock") for finding in report.findings):
+    if report.exit_code and concerns_lock(context):
         from guard.drift.relock import relock
 
         report = relock(staged, skills, report, hook)

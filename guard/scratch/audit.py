@@ -8,6 +8,7 @@ from guard.config.roots import with_local_roots, with_roots
 from guard.core.text import shell_word
 from guard.repo.git import Repo
 from guard.repo.history.archive import Archive
+from guard.repo.snapshots.disk_diff import DiskDiff
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.worktree import WorkTree
 from guard.scratch.branches import newer_roots
@@ -40,7 +41,7 @@ def audit_of(repo: Repo, loader: Loader) -> Audit:
 def _checked_out(repo: Repo) -> Snapshot:
     if repo.bare:
         return Snapshot.of_commit(repo, repo.head or repo.empty_tree)
-    return WorkTree(repo, [NAME])
+    return WorkTree(repo, DiskDiff(repo, [NAME]))
 
 
 def _leaks(repo: Repo, config: Config) -> list[Leak]:

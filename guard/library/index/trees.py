@@ -7,6 +7,7 @@ from guard.library.index.home import Home
 from guard.repo.git import Repo
 from guard.repo.listing import Paths
 from guard.repo.snapshots.disk import Folder, OnDisk
+from guard.repo.snapshots.disk_diff import DiskDiff
 from guard.repo.snapshots.glance import Glance
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.repo.snapshots.worktree import WorkTree, work_tree
@@ -38,7 +39,7 @@ def tree_around(files: Snapshot, folders: set[str]) -> OnDisk:
     glance = Glance(repo, files, paths)
     if glance.has_same_paths and not glance.differing:
         return _AsStaged(repo, files)
-    return WorkTree(repo, sorted(paths), files)
+    return WorkTree(repo, DiskDiff(repo, sorted(paths)), files)
 
 
 class _AsStaged(OnDisk):

@@ -1,20 +1,19 @@
 """The working tree for a check of a few paths, for which git looks at a few folders and not at all of them."""
 
 import os
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from guard.core.files import relative_to
-from guard.core.paths import folder_of, is_within, join
-from guard.repo.changes import parse_raw
-from guard.repo.git import Call, Repo
+from guard.core.paths import folder_of, is_within
+from guard.repo.git import Repo
 from guard.repo.listing import LINK, Entry, Listing
 from guard.repo.snapshots.conversion import MAX_PATHSPECS
 from guard.repo.snapshots.disk import entry_on_disk, is_real_folder, read_if_as_stored
-from guard.repo.snapshots.glance import Glance
+from guard.repo.snapshots.disk_diff import DiskDiff
 from guard.repo.snapshots.index import Index
+from guard.repo.snapshots.near_diff import NearDiff
 from guard.repo.snapshots.snapshot import one_level_below
-from guard.repo.snapshots.worktree import DIFF_FILES, WorkTree
+from guard.repo.snapshots.worktree import WorkTree
 
 _MOST_PARTS = 3  # for each, git loads its whole index twice
 
@@ -35,40 +34,11 @@ class NearTree(WorkTree):
     ) -> None:
         """Git also looks at each `PARENT/*/NAME`, for `in_subfolders`. The `edited` paths are taken from the disk."""
         self._staged = Index(repo)
-        self._glance = Glance(repo, self._staged, near)
         self._near = near
-        self._parents = parents
-        self._name = name
-        self._edited = edited
+        self._nearby = NearDiff(self._staged, near, parents, name, edited)
         self._afar: dict[str, Entry | None] = {}
         self._parts: dict[str, WorkTree] = {}
-        super().__init__(repo, near, self._staged, at_once=not self._glance.sees_all)
-        if self._glance.sees_all and parents:
-            self._started = [self._differences]
-
-    def is_looking(self) -> bool:
-        return self._staged.is_reading() or super().is_looking()
-
-    def _edited_files(self) -> dict[str, Entry | None]:
-        if not self._glance.has_same_paths:
-            self.start()
-        if self._started or any(entry.path not in self._edited for entry in self._glance.differing):
-            return super()._edited_files()
-        return {entry.path: entry._replace(oid="") for entry in self._glance.differing}
-
-    def _untracked_files(self) -> dict[str, Entry | None]:
-        if self._glance.has_same_paths:
-            return {}
-        return super()._untracked_files()
-
-    def _compare(self, paths: Sequence[str]) -> Call:
-        """In one process, since each has to load git's whole index."""
-        if not paths:
-            return super()._compare(paths)
-        return self._compare_matching([*(f":(literal){path}" for path in paths), *_globs(self._parents, self._name)])
-
-    def _compare_matching(self, pathspecs: list[str]) -> Call:
-        return Call((*DIFF_FILES, *pathspecs), self.root, self.repo.env | {"GIT_LITERAL_PATHSPECS": "0"})
+        super().__init__(repo, self._nearby, self._staged)
 
     @property
     def _whole(self) -> WorkTree:
@@ -84,7 +54,7 @@ class NearTree(WorkTree):
         is_plain = path and relative_to(self.root, os.path.normpath(os.path.join(self.root, path))) == path
         if not is_plain or len(self._parts) == _MOST_PARTS:  # git refuses a path that leaves the root
             return self._whole
-        self._parts[path] = WorkTree(self.repo, [path], self._staged)
+        self._parts[path] = WorkTree(self.repo, DiskDiff(self.repo, [path]), self._staged)
         return self._parts[path]
 
     def _is_near(self, path: str) -> bool:
@@ -148,8 +118,7 @@ class NearTree(WorkTree):
         afar = [folder for folder in folders if not self._is_near(folder)]
         if len(afar) > MAX_PATHSPECS:
             return self._whole.in_subfolders(folders, name)
-        unasked = [folder for folder in afar if name != self._name or folder not in self._parents]
-        edited = self._edited_below(unasked, name)
+        edited = self._nearby.edited_elsewhere(afar, name)
         listed = one_level_below(super().containing(name.lower() + "\0"), folders, name)
         found = [entry for entry in listed if entry.path not in edited]
         known = {entry.path for entry in found}
@@ -158,11 +127,6 @@ class NearTree(WorkTree):
             on_disk = {f"{prefix}{child}/{name}" for child in self._names_in(folder)}
             found += filter(None, map(self.get, sorted(on_disk - known)))
         return found
-
-    def _edited_below(self, folders: list[str], name: str) -> set[str]:
-        if not folders:
-            return set()
-        return {change.path for change in parse_raw(self._compare_matching(_globs(folders, name)).output())}
 
     def _names_in(self, folder: str) -> list[str]:
         """A sparse checkout may lack the folder."""
@@ -179,9 +143,3 @@ class NearTree(WorkTree):
         if entry and entry.mode == LINK:
             return entry
         return None
-
-
-def _globs(folders: Iterable[str], name: str) -> list[str]:
-    """Pathspecs for each `FOLDER/*/NAME`."""
-    escaped = (re.sub(r"[*?\[\\]", r"\\\g<0>", folder) for folder in folders)
-    return [":(glob)" + join(folder, f"*/{name}") for folder in escaped]

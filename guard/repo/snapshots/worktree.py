@@ -1,75 +1,49 @@
 """Git's working tree as a snapshot."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from guard.core import startup
 from guard.core.errors import GuardError
 from guard.core.paths import is_within
-from guard.core.text import one_line, split_nul
-from guard.repo.changes import parse_raw
 from guard.repo.git import Call, Repo
-from guard.repo.listing import EXECUTABLE, FILE, SUBMODULE, Entry, Listing, Paths
+from guard.repo.listing import SUBMODULE, Entry, Listing, Paths
 from guard.repo.snapshots import conversion
-from guard.repo.snapshots.disk import Folder, OnDisk, entry_on_disk, is_blob, read_if_as_stored
+from guard.repo.snapshots.disk import Folder, OnDisk, is_blob, read_if_as_stored
+from guard.repo.snapshots.disk_diff import DiskDiff, Unstaged
 from guard.repo.snapshots.patched import Patched
 from guard.repo.snapshots.snapshot import Snapshot, Stored
 
-DIFF_FILES = ("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", "--")
 _MANY = 20
 
 
 class WorkTree(OnDisk):
     """The working tree as `git add -A` would stage it. Git starts looking `at_once`, and is awaited on first use.
 
-    With `only`, files elsewhere are taken to be as `index` has them. `forced` paths count although git ignores them.
+    Where the `diff` does not look, files are taken to be as `index` has them.
     """
 
     repo: Repo
 
     def __init__(
-        self,
-        repo: Repo,
-        only: Sequence[str] = (),
-        index: Snapshot | None = None,
-        forced: Sequence[str] = (),
-        at_once: bool = True,
+        self, repo: Repo, diff: DiskDiff | None = None, index: Snapshot | None = None, at_once: bool = True
     ) -> None:
         if repo.bare:
             raise GuardError("there is no working tree here; check commits with --range")
         super().__init__(repo.root, repo)
-        self._only = only
-        if len(only) > conversion.MAX_PATHSPECS or not all(only):
-            self._only = ()
+        self._diff = diff or DiskDiff(repo)
         self._index = index
-        self._forced = forced
         self._oids: dict[Entry, str] = {}
         self._started: list[Call] = []
         if at_once:
-            self.start()
-
-    def start(self) -> None:
-        self._started = [*self._others, self._differences]
-        if not self._index:
+            self._diff.start()
+        if at_once and not index:
             self._started.append(self._staged_files)
 
     def is_looking(self) -> bool:
-        return any(call.is_running() for call in self._started)
-
-    @cached_property
-    def _others(self) -> list[Call]:
-        calls = [self.repo.start("ls-files", "-oz", "--exclude-standard", "--", *self._only)]
-        calls += (self.repo.start("ls-files", "-oz", "--", *batch) for batch in conversion.batches(self._forced))
-        return calls
-
-    @cached_property
-    def _differences(self) -> Call:
-        return self._compare(self._only)
-
-    def _compare(self, paths: Sequence[str]) -> Call:
-        return self.repo.start(*DIFF_FILES, *paths)
+        return self._diff.is_running() or any(call.is_running() for call in self._started)
 
     @cached_property
     def _staged_files(self) -> Call:
@@ -80,36 +54,9 @@ class WorkTree(OnDisk):
         return self._index or Stored(self.repo, Listing(self._staged_files.output(), self.oid_length))
 
     @cached_property
-    def unstaged(self) -> dict[str, Entry | None]:
-        """What may differ from git's index, with None for what is gone."""
-        return self._edited_files() | self._untracked_files()
-
-    def _edited_files(self) -> dict[str, Entry | None]:
-        changes = parse_raw(self._differences.output())
-        return {change.path: change.after and change.after._replace(oid="") for change in changes}
-
-    def _untracked_files(self) -> dict[str, Entry | None]:
-        found = {}
-        for call in self._others:
-            code, out, err = call.finish()
-            # Git only warns about a folder that it cannot enter, and then lists nothing in it.
-            if code or ("could not open directory" in err and not self.skips_unreadable):
-                raise GuardError(f"git cannot list the working tree: {one_line(err)}")
-            for path in split_nul(out):
-                found[path.rstrip("/")] = self._untracked(path)
-        return found
-
-    def _untracked(self, path: str) -> Entry | None:
-        if path.endswith("/"):  # another repository
-            return Entry(SUBMODULE, "", path.rstrip("/"))
-        entry = entry_on_disk(self.root, path)
-        if entry and entry.mode == EXECUTABLE and not self._trusts_modes:
-            return entry._replace(mode=FILE)
-        return entry
-
-    @cached_property
-    def _trusts_modes(self) -> bool:
-        return self.repo.words("config", "--type=bool", "--default=true", "core.fileMode") == ["true"]
+    def unstaged(self) -> Unstaged:
+        """What may differ from git's index."""
+        return self._diff.unstaged(self.skips_unreadable)
 
     @cached_property
     def paths(self) -> Paths:
@@ -122,7 +69,7 @@ class WorkTree(OnDisk):
         return self.index.get(path) is not None
 
     def is_forced(self, path: str) -> bool:
-        return any(is_within(path, each) for each in self._forced)
+        return any(is_within(path, each) for each in self._diff.forced)
 
     def ignores(self, path: str) -> bool:
         return self.is_forced(path)
