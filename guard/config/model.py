@@ -1,10 +1,10 @@
 """What a config says, once read."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from guard.config.patterns import Patterns, matches
-from guard.core.paths import is_within
+from guard.config.patterns import ByPath, Patterns
+from guard.core.paths import is_within_any
 from guard.core.rule import OFF, Rule
 
 NAME = ".guard.yaml"
@@ -30,32 +30,41 @@ class Policy(NamedTuple):
     tools: Sequence[str] | None  # the only grants that are allowed; None if any is
     place: str  # of its `schema`, or else of the policy, as FILE:LINE:COLUMN
 
-    def covers(self, path: str) -> bool:
-        return self.paths is None or matches(self.paths, path)
+
+Limited = TypeVar("Limited", Level, Policy)
+
+
+def _with_patterns(entry: Limited) -> Limited:
+    if entry.paths is None:
+        return entry
+    return entry._replace(paths=Patterns.from_plain(entry.paths))
 
 
 class Config(NamedTuple):
     """Plain data, so that a hook can take it from the cache without importing a YAML or pattern library."""
 
-    exclude: Patterns = ()
-    levels: Sequence[Level] = ()
+    exclude: Patterns = Patterns()
+    levels: ByPath[Level] = ByPath()
     scratch_roots: Sequence[str] = ()
-    plan_files: Patterns = ()
+    plan_files: Patterns = Patterns()
     mirrors: Sequence[Sequence[str]] = ()
     ignore_comments: bool = True
     catalogs: Sequence[str] = ("README.md",)
     clients: Sequence[str] = ()  # empty if the team has not said
-    policies: Sequence[Policy] = ()
+    policies: ByPath[Policy] = ByPath()
     models: Mapping[str, Mapping[str, str]] = {}  # by client, then by tier
-    named: Sequence[str] = ()  # excluded paths that count all the same, since the user named them
+    named: Collection[str] = ()  # excluded paths that count all the same, since the user named them
 
     @classmethod
     def from_plain(cls, fields: Sequence[Any]) -> "Config":
         """Back from JSON, which has made lists of the records."""
         config = cls(*fields)
-        levels = [Level(*level) for level in config.levels]
-        policies = [Policy(*policy) for policy in config.policies]
-        return config._replace(levels=levels, policies=policies)
+        return config._replace(
+            exclude=Patterns.from_plain(config.exclude),
+            levels=ByPath(_with_patterns(Level(*level)) for level in config.levels),
+            plan_files=Patterns.from_plain(config.plan_files),
+            policies=ByPath(_with_patterns(Policy(*policy)) for policy in config.policies),
+        )
 
     @property
     def all_scratch_roots(self) -> tuple[str, ...]:
@@ -80,10 +89,7 @@ class Config(NamedTuple):
         """Nothing that is excluded, or in scratch, counts as a skill or a plan."""
         if self.scratch_root(path):
             return True
-        return matches(self.exclude, path) and not self.is_only_named(path)
-
-    def is_only_named(self, path: str) -> bool:
-        return any(is_within(path, named) for named in self.named)
+        return self.exclude.match(path) and not is_within_any(path, self.named)
 
     def may_show(self, rule: Rule, strict: bool) -> bool:
         """A rule that needs `--strict` is also turned on by a level. One that cannot show need not run."""
@@ -95,8 +101,8 @@ class Config(NamedTuple):
         """The last setting that applies."""
         if is_folder:
             path += "/"
-        for level in reversed(self.levels):
-            if level.rule_id == rule_id and (level.paths is None or matches(level.paths, path)):
+        for level in reversed(self.levels.covering(path).values()):
+            if level.rule_id == rule_id:
                 return level.severity
         return None
 

@@ -1,7 +1,6 @@
 """Which files may be plans. The plans guard parses them, and the scratch guard lets them name scratch."""
 
 from guard.config.model import Config
-from guard.config.patterns import matches
 
 YAML_SUFFIXES = (".yaml", ".yml")
 TELLING_KEYS = ("upperBound", "highStakes", "requiresVerification")
@@ -9,7 +8,7 @@ _NAMES = (".plan.yaml", ".plan.yml", "/delegation-plan.yaml", "/delegation-plan.
 
 
 def is_declared(path: str, config: Config) -> bool:
-    return f"/{path}".lower().endswith(_NAMES) or matches(config.plan_files, path)
+    return f"/{path}".lower().endswith(_NAMES) or config.plan_files.match(path)
 
 
 def may_be_plan(path: str, data: bytes | None, config: Config) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from guard.config.model import CLIENTS, Config, Level
-from guard.config.patterns import Patterns
+from guard.config.patterns import ByPath, Patterns
 from guard.config.policies import read_policy
 from guard.config.values import Values
 from guard.core import yamlfile
@@ -42,14 +42,14 @@ class _Reader(Values):
         skills = self.section(top["skills"], ("mirrors", "catalogs", "clients", "policies"))
         return Config(
             exclude=self.patterns(top["exclude"]),
-            levels=self._levels(top["rules"], None) + self._overrides(top["overrides"]),
+            levels=ByPath(self._levels(top["rules"], None) + self._overrides(top["overrides"])),
             scratch_roots=[self._scratch_root(item) for item in self.items(scratch["roots"])],
             plan_files=self.patterns(plans["include"]),
             mirrors=[self._mirror(item) for item in self.items(skills["mirrors"])],
             ignore_comments=self._ignore_comments(top["ignore-comments"]),
             catalogs=self._catalogs(skills["catalogs"]),
             clients=[self.choice(item, "client", CLIENTS) for item in self.items(skills["clients"])],
-            policies=[read_policy(self, item) for item in self.items(skills["policies"])],
+            policies=ByPath(read_policy(self, item) for item in self.items(skills["policies"])),
             models=self._models(plans["models"]),
         )
 

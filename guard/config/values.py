@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from pathspec import GitIgnoreSpec
 
-from guard.config.patterns import Patterns
+from guard.config.patterns import Pattern, Patterns
 from guard.core.nodes import LIST, MAPPING, NULL, STRING, Node
 from guard.core.source import Source, UnreadableError
 from guard.core.text import nearest, quoted
@@ -14,10 +14,22 @@ from guard.core.text import nearest, quoted
 _ABSENT = Node(NULL, None)
 
 
-def translate(line: str) -> Patterns:
+def translate(line: str) -> list[Pattern]:
     """A gitignore line as a regular expression."""
     patterns = GitIgnoreSpec.from_lines([line]).patterns
-    return [(str(each.regex.pattern), bool(each.include)) for each in patterns if each.regex]
+    return [Pattern(str(each.regex.pattern), bool(each.include), _plain_names(line)) for each in patterns if each.regex]
+
+
+def _plain_names(line: str) -> list[str]:
+    """Segments that surely stand for themselves. Those from a bracket or an escape on are not looked at."""
+    names = []
+    for segment in line.removeprefix("!").split("/"):
+        if "[" in segment or "\\" in segment:
+            break
+        has_wildcard = "*" in segment or "?" in segment
+        if segment and segment == segment.strip() and not has_wildcard:
+            names.append(segment)
+    return names
 
 
 class Values:
@@ -70,7 +82,7 @@ class Values:
         return name
 
     def patterns(self, node: Node) -> Patterns:
-        patterns: list[tuple[str, bool]] = []
+        patterns: list[Pattern] = []
         for item in self.items(node):
             line = self.text(item, "a path")
             if line.startswith("./"):
@@ -81,7 +93,7 @@ class Values:
                 patterns += translate(line)
             except Exception:  # pathspec lets errors of `re` through, beside its own
                 self.refuse(item, f"{quoted(line)} is not a gitignore pattern", "See `git help gitignore`.")
-        return patterns
+        return Patterns(patterns)
 
     def path(self, node: Node, kind: str) -> str:
         """One path of the repository. `kind` is "folder" or "file"."""

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from guard.config.context import Context
 from guard.config.model import LOCK_FILE, NAME
+from guard.config.patterns import Patterns
 from guard.core.paths import folder_of, join, parents
 from guard.core.text import decode
 from guard.repo.listing import Entry
@@ -18,7 +19,7 @@ _FEW = 50  # clues that are quicker to search for than a text is to split
 
 
 def with_excluded(skills: Skills) -> Skills:
-    return Skills(skills.snapshot, skills.config._replace(exclude=()))
+    return Skills(skills.snapshot, skills.config._replace(exclude=Patterns()))
 
 
 def own_skills(context: Context) -> Skills:

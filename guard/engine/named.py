@@ -80,10 +80,10 @@ def _refuse_absent_submodule(snapshot: Snapshot, path: str) -> None:
         raise GuardError(f"{path} is a submodule that is not checked out; run `git submodule update --init`")
 
 
-def _excluded(context: Context, named: list[str]) -> list[str]:
+def _excluded(context: Context, named: list[str]) -> set[str]:
     if not context.config.exclude:
-        return []
-    return [path for path in named if _would_be_skipped(context, path)]
+        return set()
+    return {path for path in named if _would_be_skipped(context, path)}
 
 
 def _would_be_skipped(context: Context, path: str) -> bool:

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from guard.config.model import NAME, Policy
+from guard.config.patterns import ByPath
 from guard.core.paths import join
 from guard.core.rule import Problem
 from guard.core.text import quoted
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 class Policies:
     """A schema that is missing or wrong raises UsageError, if it is in scope or a skill in scope needs it."""
 
-    def __init__(self, policies: Sequence[Policy], scope: Scope, targets: Targets, reading: Reading) -> None:
+    def __init__(self, policies: ByPath[Policy], scope: Scope, targets: Targets, reading: Reading) -> None:
         self._policies = policies
         self._snapshot = scope.snapshot
         self._targets = targets
@@ -42,9 +43,7 @@ class Policies:
         return self._schemas[path]
 
     def _covering(self, skill: Skill) -> dict[int, Policy]:
-        """By their place in the config's list."""
-        path = join(skill.folder, SKILL_FILE)
-        return {number: policy for number, policy in enumerate(self._policies) if policy.covers(path)}
+        return self._policies.covering(join(skill.folder, SKILL_FILE))
 
     def missing_files(self, skills: list[Skill], only_if_taken: bool) -> Iterator[Problem]:
         for skill in skills:

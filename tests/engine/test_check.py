@@ -2,13 +2,14 @@ import gzip
 import json
 import os
 import pty
+import random
 
 import jsonschema
 import pytest
 from pathspec import GitIgnoreSpec
 from support import KILN, NOTES, PLAN, PROJECT, Symlink, job, plan_yaml, skill_files, skill_md
 
-from guard.config.patterns import matches
+from guard.config.patterns import Patterns
 from guard.config.values import translate
 
 BROKEN = skill_md(description="Modes: slow")
@@ -138,8 +139,21 @@ def test_a_bad_config_is_exit_2_with_its_place(repo, config, said):
 )
 def test_stored_patterns_match_as_pathspec_does(lines):
     paths = ["a/x.md", "a/b/x.md", "b/a/x.md", "b/x.md", "x.md", "c/b/y", "a/b/c/y"]
-    stored, spec = [each for line in lines for each in translate(line)], GitIgnoreSpec.from_lines(lines)
-    assert [matches(stored, path) for path in paths] == [spec.match_file(path) for path in paths]
+    stored, spec = Patterns(each for line in lines for each in translate(line)), GitIgnoreSpec.from_lines(lines)
+    assert [stored.match(path) for path in paths] == [spec.match_file(path) for path in paths]
+
+
+def test_leaving_out_patterns_by_their_names_changes_no_verdict():
+    rng = random.Random(0)
+    pieces = ["a", "b", "a b", "a ", " a", "*", "**", "a*", "?", "[ab]", "[a", "b]", "\\!a", "!a", "#a", "é"]
+    names = ["a", "b", "ab", "a b", "a ", " a", "!a", "#a", "[a", "b]", "é"]
+    paths = ["/".join(rng.choices(names, k=rng.randint(1, 4))) + rng.choice(["", "/"]) for _ in range(300)]
+    for _ in range(200):
+        lines = ["/".join(rng.choices(pieces, k=rng.randint(1, 3))) for _ in range(3)]
+        lines = [rng.choice(["", "", "!", "/"]) + line + rng.choice(["", "/"]) for line in lines]
+        named = Patterns(each for line in lines for each in translate(line))
+        unnamed = Patterns(each._replace(names=()) for each in named)
+        assert list(filter(named.match, paths)) == list(filter(unnamed.match, paths)), lines
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from guard.config.context import Context
 from guard.config.loader import Loader
+from guard.config.patterns import Patterns
 from guard.core.text import encode
 from guard.drift.compare import Delta, Drift
 from guard.drift.earlier import earlier_skills
@@ -37,7 +38,7 @@ def _plugins(context: Context) -> list[PluginChange]:
     scope = context.scope
     config = context.config
     if config.exclude != context.shared(earlier_skills).config.exclude:
-        config = config._replace(exclude=())  # so that a change cannot hide a plugin by excluding it
+        config = config._replace(exclude=Patterns())  # so that a change cannot hide a plugin by excluding it
     return plugin_changes(scope.earlier, scope.snapshot, scope.changes or (), config)
 
 
