@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from guard.core.nodes import Node
 from guard.drift.files import Files, files_of
-from guard.drift.scripts import scripts_of
+from guard.drift.scripts import Scripts
 from guard.repo.listing import Entry
 from guard.skills.digests import BlobIds, digests
 from guard.skills.examiner import Examiner
@@ -56,11 +56,12 @@ class Skill(NamedTuple):
 def read_skills(skills: Skills, examiner: Examiner, chosen: dict[str, Entry]) -> dict[str, Skill]:
     mains = {folder: skills.snapshot.follow(entry) or entry for folder, entry in chosen.items()}
     known = examiner.facts(main for main in mains.values() if main.is_file)
+    scripts = Scripts(skills)
     found = {}
     for folder, main in mains.items():
         facts = known.get(main)
         files = files_of(skills, folder)
-        found[folder] = Skill(main, facts, files, scripts_of(skills, folder, files, _declared(facts)))
+        found[folder] = Skill(main, facts, files, scripts.of(folder, files, _declared(facts)))
     return found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from guard.core.paths import folder_of, is_within, join, parents
+from guard.core.paths import SortedPaths, is_within, join, parents
 from guard.drift.files import Files, inside, is_lockable
 from guard.repo.listing import EXECUTABLE, SUBMODULE, Entry
 from guard.repo.snapshots.snapshot import Snapshot
@@ -34,15 +34,40 @@ class _Mention(NamedTuple):
     is_pattern: bool
 
 
-def scripts_of(skills: Skills, folder: str, files: Files, declared: Declared) -> Files:
-    """Those among the skill's files, and the files elsewhere that a grant, hook or command names."""
-    found = {path: entry for path, entry in files.items() if _is_script(inside(folder, path), entry)}
-    for text in declared.texts:
-        for mention in _mentions(text, folder):
-            found.update(_named(skills.snapshot, mention.path.rstrip(":*")))
-            if mention.is_pattern and not text.startswith(_FILE_GRANTS):
-                found.update(_matching(skills.snapshot, mention.path))
-    return {path: entry for path, entry in found.items() if is_lockable(skills, entry)}
+class Scripts:
+    """Of the skills of one snapshot. Many of them may name files in one folder, which is listed once."""
+
+    def __init__(self, skills: Skills) -> None:
+        self._skills = skills
+        self._snapshot = skills.snapshot
+        self._listed: dict[str, SortedPaths] = {}
+
+    def of(self, folder: str, files: Files, declared: Declared) -> Files:
+        """Those among the skill's files, and the files elsewhere that a grant, hook or command names."""
+        found = {path: entry for path, entry in files.items() if _is_script(inside(folder, path), entry)}
+        for text in declared.texts:
+            for mention in _mentions(text, folder):
+                found.update(_named(self._snapshot, mention.path.rstrip(":*")))
+                if mention.is_pattern and not text.startswith(_FILE_GRANTS):
+                    found.update(self._matching(mention.path))
+        return {path: entry for path, entry in found.items() if is_lockable(self._skills, entry)}
+
+    def _matching(self, pattern: str) -> Iterator[tuple[str, Entry]]:
+        """The scripts that a pattern such as `tools/*.sh` matches. As in a grant, `*` also matches `/`."""
+        folder, _, start = pattern.partition("*")[0].rpartition("/")
+        real = self._snapshot.resolve(folder)
+        if not real or not self._snapshot.is_folder(real):
+            return
+        if real not in self._listed:
+            self._listed[real] = SortedPaths(inside(real, entry.path) for entry in self._snapshot.under(real))
+        plain_start, *_ = re.split(r"[?\[]", start)
+        for name in self._listed[real].starting_with(plain_start):
+            path = join(folder, name)
+            if not fnmatchcase(path, pattern):
+                continue
+            file = self._snapshot.file_at(join(real, name))
+            if file and _is_script(path, file):
+                yield path, file
 
 
 def _is_script(path: str, entry: Entry) -> bool:
@@ -63,19 +88,6 @@ def _named(snapshot: Snapshot, path: str) -> Iterator[tuple[str, Entry]]:
     for above in filter(None, map(snapshot.get, parents(real))):
         if above.mode == SUBMODULE:
             yield above.path, above
-
-
-def _matching(snapshot: Snapshot, pattern: str) -> Iterator[tuple[str, Entry]]:
-    """The scripts that a pattern such as `tools/*.sh` matches. As in a grant, `*` also matches `/`."""
-    folder = folder_of(pattern.partition("*")[0])
-    real = snapshot.resolve(folder)
-    if not real or not snapshot.is_folder(real):
-        return
-    for entry in snapshot.under(real):
-        path = join(folder, inside(real, entry.path))
-        file = snapshot.follow(entry)
-        if file and fnmatchcase(path, pattern) and _is_script(path, file):
-            yield path, file
 
 
 def _mentions(text: str, folder: str) -> Iterator[_Mention]:

@@ -10,6 +10,7 @@ from guard.core.errors import RefusedError
 from guard.core.files import write_atomically
 from guard.core.text import decode, encode, shell_word
 from guard.drift.catalogs.rewriting import rewritten
+from guard.drift.catalogs.rows import Rows
 from guard.drift.find import catalog_files
 from guard.drift.mirrors.choosing import Choice, Past, choices
 from guard.drift.mirrors.copies import Contents
@@ -100,14 +101,14 @@ def _unclear(choice: Choice) -> Refusal:
 
 
 def _sync_catalogs(tree: OnDisk, skills: Skills, files: list[str], refused: list[Refusal]) -> list[str]:
-    examiner = Examiner(tree)
+    rows = Rows(skills, Examiner(tree))
     done = []
     for file in files:
         path = os.path.join(tree.root, file)
         with open(path, "rb") as stream:  # from the disk, which may have other line ends than git
             old = decode(stream.read())
         try:
-            new = rewritten(file, old, skills, examiner)
+            new = rewritten(file, old, rows)
         except RefusedError as error:
             refused.append(Refusal(file, str(error)))
             continue

@@ -49,10 +49,13 @@ def sources_in(snapshot: Snapshot) -> SourceReader:
 
 def _with_lines(findings: Iterable[Finding], source: Source, config: Config) -> Iterator[Finding]:
     """Without those that a comment silences."""
+    silenced: dict[int, set[str]] = {}
     for finding in findings:
         assert finding.line
+        if finding.line not in silenced:
+            silenced[finding.line] = _silenced_rules(source, finding.line)
         may_silence = config.ignore_comments and not finding.rule.mandatory
-        if not (may_silence and _is_silenced(source, finding.line, finding.rule.id)):
+        if not (may_silence and finding.rule.id in silenced[finding.line]):
             yield finding._replace(source_line=source.line(finding.line))
 
 
@@ -82,15 +85,15 @@ def _finding(problem: Problem, severity: str, strict: bool) -> Finding:
     )
 
 
-def _is_silenced(source: Source, line: int, rule_id: str) -> bool:
+def _silenced_rules(source: Source, line: int) -> set[str]:
     """Several such comments may stand above one line."""
+    rule_ids: set[str] = set()
     for above in range(line - 1, 0, -1):
         text = source.line(above)
         if "guard:" not in text:
-            return False
+            break
         comment = re.fullmatch(_COMMENT, text)
         if not comment:
-            return False
-        if rule_id in re.split(r"[\s,]|-->", comment[1]):
-            return True
-    return False
+            break
+        rule_ids.update(re.split(r"[\s,]|-->", comment[1]))
+    return rule_ids

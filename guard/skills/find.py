@@ -79,8 +79,10 @@ class Skills:
         own = join(folder, SKILL_FILE)
         parts = [folder] if folder else ROOT_SKILL_PARTS
         found = [entry for part in parts for entry in self.snapshot.under(part) if entry.path != own]
-        nested = tuple(entry.path.removesuffix(SKILL_FILE) for entry in found if is_skill_file(entry.path))
-        return [entry for entry in found if not (entry.path.startswith(nested) or self.config.scratch_root(entry.path))]
+        nested = {folder_of(entry.path) for entry in found if is_skill_file(entry.path)}
+        if nested:
+            found = [entry for entry in found if nested.isdisjoint(parents(entry.path))]
+        return [entry for entry in found if not self.config.scratch_root(entry.path)]
 
     def edited(self, scope: Scope) -> dict[str, Entry]:
         """The skills whose SKILL.md is in scope, itself or as the target of a link."""

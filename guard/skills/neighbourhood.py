@@ -1,9 +1,10 @@
 """Comparing skills with those beside them. A change that keeps names and descriptions reads no other skill."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 from guard.config.context import Context
-from guard.core.paths import base_name, folder_of, is_within, join, parents
+from guard.core.paths import base_name, folder_of, group_by_folder, is_within_any, join, parents
 from guard.core.rule import Problem
 from guard.repo.listing import LINK, Entry
 from guard.skills.examiner import examiner_of
@@ -39,6 +40,14 @@ class Neighbourhood:
         children = self._children(homes)
         for real, home in homes.items():
             yield from self._check_listing(home, real, children[real])
+
+    @cached_property
+    def _links_in(self) -> dict[str, list[str]]:
+        return group_by_folder(link.path for link in self._snapshot.links)
+
+    @cached_property
+    def _earlier_in(self) -> dict[str, list[str]]:
+        return group_by_folder(self._earlier)
 
     def _earlier_of(self, folder: str) -> Sequence[Summary]:
         return self._earlier.get(folder, ())
@@ -100,18 +109,17 @@ class Neighbourhood:
             homes.append(join(above, _CLAUDE_FOLDER))
             if base_name(above) == "skills" and self._snapshot.get(join(folder_of(above), PLUGIN_MANIFEST)):
                 homes.append(above)
-        named = self._scope.named or [""]
-        in_scope = [home for home in sorted(homes) if any(is_within(home, path) for path in named)]
+        named = set(self._scope.named or [""])
+        in_scope = [home for home in sorted(homes) if is_within_any(home, named)]
         by_real_folder = {self._snapshot.resolve(home): home for home in in_scope}
         return {real: home for real, home in by_real_folder.items() if real and self._snapshot.is_folder(real)}
 
     def _check_listing(self, home: str, real: str, children: dict[str, Summary]) -> Iterator[Problem]:
-        links = [link.path for link in self._snapshot.links if folder_of(link.path) == real]
-        linked = {link: self._snapshot.resolve(link) for link in links}
+        linked = {link: self._snapshot.resolve(link) for link in self._links_in.get(real, ())}
         now = children | self._summaries(self._skills.among(filter(None, linked.values())))
         before = 0
         if self._scope.changes is not None and not self._is_new(home):
-            removed = [folder for folder in self._earlier if folder_of(folder) == real]
+            removed = self._earlier_in.get(real, ())
             newly_linked = {folder for link, folder in linked.items() if self._is_new(link)}
             before = sum(self._listed_before(folder, now) for folder in {*now, *removed} - newly_linked)
         yield from check_listing(home, [summary.listed for summary in now.values()], before)

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from guard.config.context import Checked, Context
 from guard.config.model import NAME
-from guard.core.paths import folder_of
+from guard.core.paths import SortedPaths, folder_of
 from guard.core.rule import ERROR, Problem, Rule
 from guard.core.text import decode, some
 from guard.drift import find
-from guard.drift.catalogs.table import Catalog, Table, catalogs_in, rows_for, table_of
+from guard.drift.catalogs.rows import Rows
+from guard.drift.catalogs.table import Catalog, Table, catalogs_in, table_of
 from guard.drift.earlier import earlier_skills
-from guard.skills.examiner import Examiner, examiner_of
-from guard.skills.find import Skills, is_skill_file
+from guard.skills.examiner import examiner_of
+from guard.skills.find import is_skill_file
 
 out_of_date = Rule(
     "drift-catalog",
@@ -68,7 +69,7 @@ def _in_words(context: Context, catalog: Catalog) -> Iterator[str]:
     if earlier:
         faults = _new_faults(context, catalog, table, earlier)
     else:
-        faults = _faults(catalog, table, context.shared(find.own_skills), context.shared(examiner_of), None)
+        faults = _faults(catalog, table, context.shared(_rows), None)
     by_wording = {
         "lacks": [fault.folder for fault in faults if not fault.row],
         "has an old row for": [fault.folder for fault in faults if fault.row and fault.wanted],
@@ -93,32 +94,45 @@ def _earlier_table(context: Context, catalog: Catalog, table: Table) -> Table | 
         return None
     if catalog.file not in changes and NAME not in changes:
         return table
+    return context.shared(_earlier_tables).get((catalog.file, catalog.folder))
+
+
+def _earlier_tables(context: Context) -> dict[tuple[str, str], Table]:
+    """By the file, and the folder that the catalog is narrowed to."""
+    tables: dict[tuple[str, str], Table] = {}
     for file, data in find.catalog_files(context.shared(earlier_skills)).items():
         for old in catalogs_in(file.path, decode(data)):
-            if (old.file, old.folder) == (catalog.file, catalog.folder):
-                return table_of(old)
-    return None
+            tables.setdefault((old.file, old.folder), table_of(old))
+    return tables
+
+
+def _rows(context: Context) -> Rows:
+    return Rows(context.shared(find.own_skills), context.shared(examiner_of))
+
+
+def _earlier_rows(context: Context) -> Rows:
+    return Rows(context.shared(earlier_skills), context.shared(examiner_of))
+
+
+def _edited_skills(context: Context) -> SortedPaths:
+    return SortedPaths(folder_of(path) for path in context.shared(find.reached) if is_skill_file(path))
 
 
 def _new_faults(context: Context, catalog: Catalog, table: Table, earlier: Table) -> list[Fault]:
     """A change answers for the rows and the skills that it edits, unless they were just as wrong before."""
-    paths = context.shared(find.reached)
-    examiner = context.shared(examiner_of)
     folders: set[str] | None = None
-    if NAME not in paths:
-        folders = {folder_of(path) for path in paths if is_skill_file(path)}
+    if NAME not in context.shared(find.reached):
+        folders = set(context.shared(_edited_skills).within(catalog.folder))
         folders.update(folder for folder, _ in table.rows.items() ^ earlier.rows.items())
-    faults = _faults(catalog, table, context.shared(find.own_skills), examiner, folders)
+    faults = _faults(catalog, table, context.shared(_rows), folders)
     if not faults:
         return []
-    old = set(_faults(catalog, earlier, context.shared(earlier_skills), examiner, [each.folder for each in faults]))
+    old = set(_faults(catalog, earlier, context.shared(_earlier_rows), [each.folder for each in faults]))
     return [fault for fault in faults if fault not in old]
 
 
-def _faults(
-    catalog: Catalog, table: Table, skills: Skills, examiner: Examiner, folders: Iterable[str] | None
-) -> list[Fault]:
-    wanted = rows_for(catalog, skills, examiner, folders)
+def _faults(catalog: Catalog, table: Table, rows: Rows, folders: Iterable[str] | None) -> list[Fault]:
+    wanted = rows.of(catalog, folders)
     if folders is None:
         folders = wanted.keys() | table.rows.keys()
     found = (Fault(folder, table.rows.get(folder), wanted.get(folder)) for folder in folders)

@@ -4,28 +4,28 @@ from guard.core.console import warn
 from guard.core.errors import RefusedError
 from guard.core.text import decode, one_line, quoted
 from guard.drift.catalogs.check_catalogs import CLOSE_IT, UNCLOSED
-from guard.drift.catalogs.table import HEADER, Catalog, Table, catalogs_in, linked_folder, rows_for, table_of
+from guard.drift.catalogs.rows import Rows
+from guard.drift.catalogs.table import HEADER, Catalog, Table, catalogs_in, linked_folder, table_of
 from guard.drift.earlier import in_index
 from guard.drift.find import MAX_SIZE
-from guard.skills.examiner import Examiner
 from guard.skills.find import Skills
 
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
-def rewritten(file: str, text: str, skills: Skills, examiner: Examiner) -> str:
+def rewritten(file: str, text: str, wanted: Rows) -> str:
     """All else stays byte for byte, and so does a table that is right but for its padding or order."""
     lines = text.split("\n")
     for catalog in reversed(list(catalogs_in(file, text))):
         if catalog.lines is None:
             raise RefusedError(f"line {catalog.line}: {UNCLOSED}. {CLOSE_IT}")
         table = table_of(catalog)
-        rows = rows_for(catalog, skills, examiner, None)
+        rows = wanted.of(catalog, None)
         if not rows and catalog.folder:
             warn(f"{file}:{catalog.line}: there is no skill in {catalog.folder}, to which this catalog is narrowed")
         if table == Table(rows, [], has_header=True):
             continue
-        _refuse_loss(catalog, table, skills)
+        _refuse_loss(catalog, table, wanted.skills)
         end = ""
         if lines[catalog.line - 1].endswith("\r"):
             end = "\r"

@@ -1,17 +1,14 @@
-"""Finding the catalogs in a Markdown file, and the rows that belong in each."""
+"""Finding the catalogs in a Markdown file, and the rows that each holds."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from guard.core.paths import folder_of, is_within, join
+from guard.core.paths import folder_of, join
 from guard.core.text import one_line
-from guard.drift import markdown
-from guard.drift.blurbs import blurbs
-from guard.skills.examiner import Examiner
-from guard.skills.find import SKILL_FILE, Skills, is_skill_file
+from guard.skills.find import is_skill_file
 
 HEADER = ("| Skill | Description |", "| --- | --- |")
 
@@ -105,33 +102,3 @@ def linked_folder(catalog: Catalog, line: str) -> str | None:
     if not link or not is_skill_file(link[1]):
         return None
     return folder_of(_normal(join(folder_of(catalog.file), unquote(link[1], errors="surrogateescape"))))
-
-
-def rows_for(catalog: Catalog, skills: Skills, examiner: Examiner, folders: Iterable[str] | None) -> dict[str, str]:
-    """What the catalog should say of these folders or, for None, of all. In the order of the table."""
-    chosen = {folder: entry for folder, entry in skills.among(folders).items() if _is_listed(catalog, skills, folder)}
-    found = blurbs(skills, examiner, chosen)
-    rows = {}
-    for folder in sorted(found, key=lambda folder: (found[folder].name.lower(), folder)):
-        name, description = map(markdown.text, found[folder])
-        rows[folder] = one_line(f"| [{name}]({_address(catalog, folder)}) | {description} |")
-    return rows
-
-
-def _is_listed(catalog: Catalog, skills: Skills, folder: str) -> bool:
-    """Of declared mirrors, only the first that the catalog covers is listed."""
-    if not is_within(folder, catalog.folder):
-        return False
-    for roots in skills.config.mirrors:
-        covered = [root for root in roots if is_within(root, catalog.folder) and skills.snapshot.is_folder(root)]
-        for root in covered[1:]:
-            if is_within(folder, root) and skills.at(covered[0] + folder.removeprefix(root)):
-                return False
-    return True
-
-
-def _address(catalog: Catalog, folder: str) -> str:
-    path = join(folder, SKILL_FILE)
-    if folder_of(catalog.file):
-        path = posixpath.relpath("/" + path, "/" + folder_of(catalog.file))
-    return quote(path, errors="surrogateescape")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from guard.config.context import Checked, Context
 from guard.config.model import LOCK_FILE, NAME
-from guard.core.paths import is_within, parents
+from guard.core.paths import is_within_any
 from guard.core.rule import Problem
 from guard.drift import find
 from guard.drift.earlier import earlier_skills
@@ -61,8 +61,9 @@ class _LockCheck:
         if scope.touches(LOCK_FILE) and not self._earlier_locks:
             return None
         folders = self.context.shared(find.affected_skills) | self._running_a_touched_file()
-        for path in scope.named or ():
-            folders.update(folder for folder in self.lock.blocks if is_within(folder, path))
+        if scope.named:
+            named = set(scope.named)
+            folders.update(folder for folder in self.lock.blocks if is_within_any(folder, named))
         if NAME in (scope.changes or {}):
             earlier = self.context.shared(earlier_skills).config
             folders.update(folder for folder, entry in self.skills.all.items() if earlier.hides(entry.path))
@@ -137,7 +138,7 @@ def _declares(record: Record, clues: set[str]) -> bool:
 def _runs(record: Record, paths: set[str]) -> bool:
     """A script may be reached through a link to a folder, which is then among the paths."""
     scripts = [power.value for power in record.powers if power.kind == SCRIPT]
-    return any(script in paths or not paths.isdisjoint(parents(script)) for script in scripts)
+    return any(is_within_any(script, paths) for script in scripts)
 
 
 def _agree(lock: Lock, earlier: Lock, folder: str) -> bool:

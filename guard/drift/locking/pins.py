@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 
 from guard.core.errors import UsageError
 from guard.core.files import relative_to
-from guard.core.paths import folder_of, is_within, parents
+from guard.core.paths import folder_of, is_within, is_within_any
 from guard.core.text import some
 from guard.drift.locking.reading import EVERYTHING
 from guard.skills.find import Skills, is_skill_file
 
 
 def is_pinned(pins: Collection[str], folder: str) -> bool:
-    return bool(pins) and any(path in pins for path in (folder, *parents(folder)))
+    return bool(pins) and is_within_any(folder, pins)
 
 
 def shown(pins: Collection[str]) -> str:

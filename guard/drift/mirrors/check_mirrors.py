@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from guard.config.context import Checked, Context
-from guard.core.paths import is_within, join
+from guard.core.paths import SortedPaths, is_within_any, join
 from guard.core.rule import Problem
 from guard.drift import find
 from guard.drift.earlier import at_head, earlier_skills
@@ -22,6 +22,7 @@ from guard.drift.mirrors.copies import (
     declared_groups,
     disagreeing,
     edited,
+    group_of_each_root,
     names_below,
     parent_of,
     places,
@@ -43,6 +44,7 @@ class _MirrorCheck:
         self.scope = context.scope
         self.skills = context.shared(find.own_skills)
         self.is_change = self.scope.changes is not None
+        self._named = {*(self.scope.named or ()), *(self.scope.changes or ())}
         self.is_committed = self.scope.history is not None
 
     def problems(self) -> Iterator[Problem]:
@@ -65,7 +67,7 @@ class _MirrorCheck:
         return {folder for parent in set(map(parent_of, touched)) for folder in _on_disk(tree, parent)}
 
     def _check_declared(self, roots: Roots) -> Iterator[Problem]:
-        is_new = self.is_change and not any(set(roots) <= set(old) for old in declared_groups(self._before))
+        is_new = self.is_change and not set(roots) <= set(self._earlier_groups.get(roots[0], ()))
         if is_new:
             names = names_below(self.skills, roots)
         else:
@@ -95,19 +97,29 @@ class _MirrorCheck:
             return self.context.shared(earlier_skills)
         return at_head(self.skills)
 
+    @cached_property
+    def _earlier_groups(self) -> dict[str, Roots]:
+        return group_of_each_root(self._before)
+
+    @cached_property
+    def _affected(self) -> SortedPaths:
+        return SortedPaths(self.context.shared(find.affected_skills))
+
+    @cached_property
+    def _reached(self) -> SortedPaths:
+        return SortedPaths(self.context.shared(find.reached))
+
     def _names(self, roots: Roots) -> set[str]:
         """Of the skills in these roots that the scope touches, themselves or through a link."""
         scope, skills = self.scope, self.skills
-        named = [*(scope.named or ()), *(scope.changes or ())]
-        if scope.is_whole or any(is_within(root, path) for root in roots for path in named):
+        if scope.is_whole or any(is_within_any(root, self._named) for root in roots):
             return names_below(skills, roots)
         names: set[str] = set()
         for root in roots:
             real = skills.snapshot.resolve(root) or root
-            folders = self.context.shared(find.affected_skills)
-            names.update(inside(real, folder) for folder in folders if folder.startswith(real + "/"))
-            for path in self.context.shared(find.reached):
-                if path.startswith(real + "/") and not skills.owner(path):
+            names.update(inside(real, folder) for folder in self._affected.starting_with(real + "/"))
+            for path in self._reached.starting_with(real + "/"):
+                if not skills.owner(path):
                     names |= names_below(skills, roots, inside(real, path))
         return names
 

@@ -23,12 +23,18 @@ class Copy(NamedTuple):
 
 def declared_groups(skills: Skills) -> list[Roots]:
     """Groups that share a folder are one."""
-    groups: list[Roots] = []
-    for roots in skills.config.mirrors:
-        joined = [root for group in groups if not set(group).isdisjoint(roots) for root in group]
-        groups = [group for group in groups if set(group).isdisjoint(roots)]
-        groups.append(tuple(dict.fromkeys([*joined, *roots])))
-    return groups
+    groups: dict[int, Roots] = {}
+    number_of: dict[str, int] = {}
+    for number, roots in enumerate(skills.config.mirrors):
+        touched = sorted({number_of[root] for root in roots if root in number_of})
+        joined = [root for each in touched for root in groups.pop(each)]
+        groups[number] = tuple(dict.fromkeys([*joined, *roots]))
+        number_of |= dict.fromkeys(groups[number], number)
+    return list(groups.values())
+
+
+def group_of_each_root(skills: Skills) -> dict[str, Roots]:
+    return {root: group for group in declared_groups(skills) for root in group}
 
 
 def client_folders(skills: Skills) -> list[str]:
@@ -43,7 +49,7 @@ def parent_of(root: str) -> str:
 
 def sibling_groups(skills: Skills, folders: Iterable[str]) -> list[Roots]:
     """Client folders that share a parent. Of those that are declared mirrors, one stands for its group."""
-    first_of = {root: group[0] for group in declared_groups(skills) for root in group}
+    first_of = {root: group[0] for root, group in group_of_each_root(skills).items()}
     by_parent: dict[str, dict[str, str]] = defaultdict(dict)
     for root in sorted(folders):
         by_parent[parent_of(root)].setdefault(first_of.get(root, root), root)

@@ -2,10 +2,9 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cache
-from itertools import chain
 
 from guard.drift.blurbs import Blurb
 
@@ -36,14 +35,15 @@ class _Space:
         self._folders: dict[str, list[str]] = {}  # by description
         for folder, skill in skills.items():
             self._folders.setdefault(skill.description, []).append(folder)
-        self._words = {text: frozenset(_words(text)) for text in self._folders}
-        self._holders = Counter(chain.from_iterable(self._words.values()))
+        self._holders: dict[str, list[str]] = defaultdict(list)  # the descriptions, by each of their words
+        for text in self._folders:
+            for word in set(_words(text)):
+                self._holders[word].append(text)
         self._vectors: dict[str, Vector] = {}
 
     def near(self, description: str) -> list[str]:
         vector = self._vector(description)
-        telling = _telling(vector)
-        texts = [text for text, words in self._words.items() if not words.isdisjoint(telling)]
+        texts = {text for word in _telling(vector) for text in self._holders[word]}
         return [folder for text in texts if self._cosine(description, text) >= _NEAR for folder in self._folders[text]]
 
     def are_near(self, one: Blurb | None, other: Blurb | None) -> bool:
@@ -63,7 +63,7 @@ class _Space:
         return self._vectors[text]
 
     def _rarity(self, word: str) -> float:
-        return 1 + math.log((1 + len(self._words)) / (1 + self._holders[word]))
+        return 1 + math.log((1 + len(self._folders)) / (1 + len(self._holders[word])))
 
 
 def _telling(vector: Vector) -> set[str]:

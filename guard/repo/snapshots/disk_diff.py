@@ -20,7 +20,7 @@ class DiskDiff:
     """Everywhere, or at least at the paths in `only`. `forced` paths count although git ignores them."""
 
     def __init__(self, repo: Repo, only: Sequence[str] = (), forced: Sequence[str] = ()) -> None:
-        self.forced = forced
+        self.forced = set(forced)
         self._repo = repo
         self._only = only
         if len(only) > conversion.MAX_PATHSPECS or not all(only):
@@ -41,7 +41,9 @@ class DiskDiff:
     @cached_property
     def _others(self) -> list[Call]:
         calls = [self._repo.start("ls-files", "-oz", "--exclude-standard", "--", *self._only)]
-        calls += (self._repo.start("ls-files", "-oz", "--", *batch) for batch in conversion.batches(self.forced))
+        calls += (
+            self._repo.start("ls-files", "-oz", "--", *batch) for batch in conversion.batches(sorted(self.forced))
+        )
         return calls
 
     @cached_property

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from guard.core import startup
 from guard.core.errors import GuardError
-from guard.core.paths import is_within
+from guard.core.paths import is_within_any
 from guard.repo.git import Call, Repo
 from guard.repo.listing import SUBMODULE, Entry, Listing, Paths
 from guard.repo.snapshots import conversion
@@ -69,7 +69,7 @@ class WorkTree(OnDisk):
         return self.index.get(path) is not None
 
     def is_forced(self, path: str) -> bool:
-        return any(is_within(path, each) for each in self._diff.forced)
+        return is_within_any(path, self._diff.forced)
 
     def ignores(self, path: str) -> bool:
         return self.is_forced(path)
