@@ -63,8 +63,10 @@ def news(edits: list[Edit]) -> str:
 def _places(paths: list[str]) -> Iterable[Place]:
     """One for each repository, since a patch may reach into a submodule."""
     places: dict[str, Place] = {}
+    last_repo = None
     for path in paths:
-        place = place_of(path, os.getcwd())
+        place = place_of(path, os.getcwd(), last_repo)
+        last_repo = place.repo
         if place.root in places:
             places[place.root].named.extend(place.named)
         else:

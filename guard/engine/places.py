@@ -20,12 +20,14 @@ class Place(NamedTuple):
     named: list[str]  # the paths, from the root
 
 
-def place_of(path: str, here: str) -> Place:
-    """For one absolute path without links, which need not exist yet."""
+def place_of(path: str, here: str, likely: Repo | None = None) -> Place:
+    """For one absolute path without links, which need not exist yet. Git is not asked if `likely` holds it."""
     folder = os.path.dirname(path)
     while not os.path.isdir(folder):
         folder = os.path.dirname(folder)
-    repo = Repo.find(folder, foreign=True)
+    repo = likely
+    if not _holds(repo, folder):
+        repo = Repo.find(folder, foreign=True)
     root = repo.root if repo else _plain_root(here, os.path.dirname(path))
     return Place(repo, root, [relative_to(root, path) or ""])
 

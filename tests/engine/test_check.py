@@ -3,14 +3,18 @@ import json
 import os
 import pty
 import random
+import re
 
 import jsonschema
 import pytest
 from pathspec import GitIgnoreSpec
 from support import KILN, NOTES, PLAN, PROJECT, Symlink, job, plan_yaml, skill_files, skill_md
 
+from guard.config.model import Config
 from guard.config.patterns import Patterns
+from guard.config.reader import read
 from guard.config.values import translate
+from guard.engine.guards import all_rules
 
 BROKEN = skill_md(description="Modes: slow")
 HOSTILE = "::error::x\n::warning::\x1b[31m##[group],%0A"
@@ -190,3 +194,17 @@ def test_explain(folder):
     assert "plan-gate" in folder.guard("explain", "plan-gat", code=2).err
     prefixes = {each["id"].partition("-")[0] for each in folder.json("explain")}
     assert prefixes == {"skill", "drift", "scratch", "plan", "plugin", "agent"}
+
+
+def test_a_long_config_compiles_only_the_patterns_that_a_path_may_match(monkeypatch):
+    paths = [f"skills/pot{number}/" for number in range(600)]
+    overrides = [{"paths": [path], "rules": {"skill-bom": "off"}} for path in paths]
+    text = json.dumps({"exclude": [*paths, "!skills/pot8/"], "overrides": overrides})
+    fresh = read(text.encode(), ".guard.yaml", all_rules)
+    stored = Config.from_plain(json.loads(json.dumps(fresh)))
+    tried = set()
+    monkeypatch.setattr("guard.config.patterns._compiled", lambda regex: tried.add(regex) or re.compile(regex))
+    for config in (fresh, stored):
+        assert [config.hides(f"skills/pot{number}/SKILL.md") for number in (7, 8, 600)] == [True, False, False]
+        assert [config.level("skill-bom", f"skills/pot{number}/SKILL.md") for number in (7, 600)] == ["off", None]
+    assert len(tried) == 2

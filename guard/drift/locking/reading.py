@@ -106,9 +106,10 @@ def _record(lines: str) -> Record:
     powers = set()
     record = NOTHING
     end = 0
-    for item in re.finditer(_ITEM, lines):
-        if item.start() != end:
-            break
+    while end < len(lines):
+        item = re.compile(_ITEM).match(lines, end)
+        if not item:
+            raise ValueError
         end = item.end()
         if item["kind"]:
             powers.add(Power(item["kind"], _unquote(item["value"])))
@@ -118,8 +119,6 @@ def _record(lines: str) -> Record:
             record = record._replace(is_manual=True)
         elif item["content"]:
             record = record._replace(fingerprint=_fingerprint(item))
-    if end != len(lines):
-        raise ValueError
     return record._replace(powers=frozenset(powers))
 
 

@@ -19,10 +19,15 @@ def new_twins(before: dict[str, Blurb], after: dict[str, Blurb], folders: Collec
     found: dict[str, list[str]] = {}
     named: set[str] = set()
     near = cache(space.near)
+
+    @cache
+    def under_other_names(blurb: Blurb) -> list[str]:
+        return [other for other in near(blurb.description) if after[other].name != blurb.name]
+
     for folder in sorted(folders):
         if folder in named:
             continue
-        twins = [other for other in near(after[folder].description) if after[other].name != after[folder].name]
+        twins = under_other_names(after[folder])
         twins = [other for other in twins if not space.are_near(before.get(folder), before.get(other))]
         if twins:
             found[folder] = sorted(twins)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from guard.core.paths import folder_of, parents
+from guard.core.paths import folder_of, join, parents
 from guard.core.text import decode
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, SUBMODULE, Entry, Listing, Paths
@@ -125,7 +125,7 @@ class Snapshot:
 
     def resolve(self, path: str) -> str | None:
         """Where a path leads through `..` and links, whether or not anything is there. None if it leaves the root."""
-        done: list[str] = []
+        done = [""]  # each folder on the way, from the root
         todo = path.split("/")[::-1]
         followed = 0
         while todo:
@@ -133,20 +133,21 @@ class Snapshot:
             if segment in ("", "."):
                 continue
             if segment == "..":
-                if not done:
+                if len(done) == 1:
                     return None
                 done.pop()
                 continue
-            link = self._link("/".join([*done, segment]))
+            step = join(done[-1], segment)
+            link = self._link(step)
             if not link or followed >= _MAX_LINKS:
-                done.append(segment)
+                done.append(step)
                 continue
             target = self.target(link)
             if re.match(r"[/\\]|[A-Za-z]:", target):
                 return None
             todo += target.split("/")[::-1]
             followed += 1
-        return "/".join(done)
+        return done[-1]
 
     @cached_property
     def _links_by_path(self) -> dict[str, Entry]:

@@ -18,8 +18,8 @@ from guard.setup.editing import yaml_text
 from guard.setup.editing.change import Change
 from guard.setup.site import Site
 
-# Comments and tabs. Strings are matched too, so that a `//` inside one is passed over.
-_JSON_EXTRAS = r"""(?sx) (?P<string> "(?:[^"\\]|\\.)*" ) | //[^\n]* | /\*.*?\*/ | \t"""
+# Comments and tabs. A string is kept, so that a `//` inside one is passed over, and so is whatever is never closed.
+_JSON_EXTRAS = r"""(?sx) //[^\n]* | /\*.*?\*/ | \t | (?P<kept> "(?:[^"\\]|\\.)*"? | /\*.* )"""
 
 
 class Addition(NamedTuple):
@@ -120,7 +120,7 @@ def items(value: object) -> list[Any]:
 
 
 def _blanked(match: re.Match[str]) -> str:
-    if match["string"]:
+    if match["kept"]:
         return match[0]
     return re.sub(r"[^\r\n]", " ", match[0])
 
