@@ -11,6 +11,10 @@ def parents(path: str) -> Iterator[str]:
         yield path
 
 
+def with_parents(paths: Iterable[str]) -> set[str]:
+    return {each for path in paths for each in (path, *parents(path))}
+
+
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from guard.config.context import Context
 from guard.config.model import LOCK_FILE, NAME
 from guard.config.patterns import Patterns
-from guard.core.paths import folder_of, join, parents
+from guard.core.paths import folder_of, join, parents, with_parents
 from guard.core.text import decode
 from guard.repo.listing import Entry
 from guard.repo.snapshots.snapshot import Snapshot
@@ -35,7 +35,7 @@ def links_to(snapshot: Snapshot, paths: Collection[str]) -> set[str]:
     found: set[str] = set()
     fresh = set(paths)
     while fresh and waiting:
-        around = fresh.union(*map(parents, fresh)) - {""}
+        around = with_parents(fresh) - {""}
         fresh = {
             link
             for link, ends in waiting.items()
@@ -74,7 +74,7 @@ def affected_skills(context: Context) -> set[str]:
 
 def clues_to(paths: Collection[str]) -> set[str]:
     """A text that names one of these files has the last word of its name or, in a pattern, of a folder and `/*`."""
-    folders = set(paths).union(*map(parents, paths)) - {""}
+    folders = with_parents(paths) - {""}
     return set(map(_last_word, paths)) | {_last_word(folder) + "/*" for folder in folders}
 
 
@@ -133,7 +133,7 @@ def concerns_mirrors(context: Context) -> bool:
     if NAME in paths or context.shared(affected_skills):
         return True
     # A link to a skill's folder may have come or gone.
-    folders = set(paths).union(*map(parents, paths))
+    folders = with_parents(paths)
     return any(root in folders for roots in context.config.mirrors for root in roots)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from guard.config.context import Context
 from guard.core.files import relative_to
 from guard.core.findings import Finding
-from guard.core.paths import folder_of, is_within
+from guard.core.paths import folder_of, with_parents
 from guard.core.rule import ERROR
 from guard.core.text import count, printable, shorten
 from guard.engine import scopes
@@ -86,7 +86,7 @@ def _check(place: Place) -> Edit:
         sound |= _sound_skills(context, findings)
     owner = context.shared(skills_of).owner
     owners = {folder for folder in map(owner, place.named) if folder is not None}
-    around = {folder for folder in owners - sound if not _has_error(findings, folder)}
+    around = owners - sound - _with_errors(findings)
     # What git ignores was checked because it was named, but it stays out of the index.
     ignored = {owner(path) for path in present if context.snapshot.is_forced(path)}
     return Edit(place, context, findings, sound - ignored, around - ignored)
@@ -94,16 +94,18 @@ def _check(place: Place) -> Edit:
 
 def _sound_skills(context: Context, findings: list[Finding]) -> set[str]:
     """Those whose SKILL.md was checked just now, with no error."""
+    with_errors = _with_errors(findings)
     sound = set()
     for folder, entry in context.shared(skills_of).edited(context.scope).items():
         file = context.snapshot.follow(entry) or entry
-        if not _has_error(findings, folder) and not _has_error(findings, file.path):
+        if with_errors.isdisjoint((folder, file.path)):
             sound.add(folder)
     return sound
 
 
-def _has_error(findings: list[Finding], path: str) -> bool:
-    return any(finding.blocks and is_within(finding.path, path) for finding in findings)
+def _with_errors(findings: list[Finding]) -> set[str]:
+    """The paths that have one, and every folder above them."""
+    return with_parents(finding.path for finding in findings if finding.blocks)
 
 
 def _from_here(root: str, path: str) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from guard.config.model import Config
-from guard.core.paths import join
+from guard.core.paths import join, with_parents
 from guard.core.text import shell_word
 from guard.plugins import model, shell
-from guard.plugins.find import MANIFEST, around, with_links
+from guard.plugins.find import MANIFEST, with_links
 from guard.plugins.hooks import hooks_of
 from guard.plugins.model import Plugin
 from guard.plugins.paths import PARTS
@@ -95,7 +95,7 @@ class Pair(NamedTuple):
 
 def compared(before: Snapshot, after: Snapshot, paths: Iterable[str], config: Config) -> Iterator[Pair]:
     shown = with_links(after, [path for path in paths if not config.hides(path)])
-    changed = around(shown)
+    changed = with_parents(shown)
     old = _states(Tree(before), shown, config)
     new = _states(Tree(after), shown, config)
     for key in sorted(old.keys() | new.keys()):

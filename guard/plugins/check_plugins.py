@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from guard.config.context import Checked, Context
-from guard.core.paths import parents
+from guard.core.paths import parents, with_parents
 from guard.core.rule import Problem
 from guard.core.text import quoted
 from guard.plugins import model, rules
 from guard.plugins.changes import compared
-from guard.plugins.find import around, homes, paths_at_stake, wants_new_versions
+from guard.plugins.find import homes, paths_at_stake, wants_new_versions
 from guard.plugins.layout import check_layout, skill_files
 from guard.plugins.manifests import check_plugin, json_paths
 from guard.plugins.marketplaces import check_marketplace
@@ -110,20 +110,20 @@ class _Survey:
 
     def _may_reach(self, path: str) -> bool:
         """Whether the scope can hold a prompt there. To list a folder beyond it, git may have to look at all files."""
-        if self.scope.is_whole or any(map(self.scope.touches, around([path]))):
+        if self.scope.is_whole or any(map(self.scope.touches, with_parents([path]))):
             return True
         return self.tree.snapshot.resolve(path) in self._around_files_and_links
 
     @cached_property
     def _around_files_and_links(self) -> set[str]:
         """Of the files in scope, and of all links, since any may lead to one of those."""
-        return around(entry.path for entry in (*self.scope.entries, *self.tree.snapshot.links))
+        return with_parents(entry.path for entry in (*self.scope.entries, *self.tree.snapshot.links))
 
     def _has_prompt(self, prompt: Prompt) -> bool:
         """Its file is in scope, or a link on the way to it."""
         if self.config.hides(prompt.path) or self.config.hides(prompt.file.path):
             return False
-        return any(map(self.scope.touches, [prompt.file.path, *around([prompt.path])]))
+        return any(map(self.scope.touches, [prompt.file.path, *with_parents([prompt.path])]))
 
     def problems(self) -> Iterator[Problem]:
         """Those that another file can cause. An agent's or a command's depend on its own text alone."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from guard.config.context import Context
-from guard.core.paths import join, parents
+from guard.core.paths import join, parents, with_parents
 from guard.core.text import encode
 from guard.repo.changes import Change
 from guard.repo.snapshots.snapshot import Snapshot
@@ -25,11 +25,6 @@ _DEFAULT_FOLDERS = {CLAUDE_FOLDER, CODEX_FOLDER, "agents", "commands", "hooks"}
 _NAME_IN_PATH = rb"/([\w.-]*)"  # up to the first character that JSON or a shell may spell in another way
 
 
-def around(paths: Iterable[str]) -> set[str]:
-    """The paths, and every folder above them."""
-    return {each for path in paths for each in (path, *parents(path))}
-
-
 def homes(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[str]:
     """The folders above these paths in which a folder of manifests stands."""
     for folder in sorted({folder for path in paths for folder in parents(path)}):
@@ -43,7 +38,7 @@ def with_links(snapshot: Snapshot, paths: list[str]) -> list[str]:
     if not paths:
         return []
     changed = set(paths)
-    reached = around(paths)
+    reached = with_parents(paths)
     links = []
     for link in snapshot.links:
         if not _is_claimed(snapshot, [link.path]):

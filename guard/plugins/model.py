@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from guard.core.paths import join
-from guard.plugins.find import CODEX_MANIFEST, MANIFEST, MARKETPLACE, around, homes
+from guard.core.paths import join, with_parents
+from guard.plugins.find import CODEX_MANIFEST, MANIFEST, MARKETPLACE, homes
 from guard.plugins.tree import Tree
 from guard.plugins.values import JsonFile, Value
 
@@ -108,7 +108,7 @@ class Found(NamedTuple):
 
 def find(tree: Tree, paths: Collection[str]) -> Found:
     """The marketplaces above these paths, and the plugins that hold one of them or whose marketplace is one."""
-    near = around(paths)
+    near = with_parents(paths)
     folders = list(homes(tree.snapshot, paths))
     tree.read_json(join(folder, MARKETPLACE) for folder in folders)
     marketplaces = list(_marketplaces(tree, folders))

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from guard.core.paths import base_name, join
-from guard.plugins.find import OWN_AGENTS, OWN_COMMANDS, OWN_FOLDER, around
+from guard.core.paths import base_name, join, with_parents
+from guard.plugins.find import OWN_AGENTS, OWN_COMMANDS, OWN_FOLDER
 from guard.plugins.model import Plugin
 from guard.plugins.tree import Tree
 from guard.repo.listing import Entry
@@ -32,7 +32,7 @@ class Prompt(NamedTuple):
 def own_places(tree: Tree, paths: Collection[str]) -> Iterator[Place]:
     """The project's folders that hold one of the paths, or that a linked `.claude` among them leads to."""
     linked = [join(path, name) for path in paths if base_name(path) == OWN_FOLDER for name in ("agents", "commands")]
-    for folder in around([*paths, *linked]):
+    for folder in with_parents([*paths, *linked]):
         spelt = "/" + tree.snapshot.in_context(folder)
         if spelt.endswith("/" + OWN_AGENTS):
             yield Place(Kind.OWN_AGENT, folder)
