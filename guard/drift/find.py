@@ -84,10 +84,17 @@ def _last_word(path: str) -> str:
 
 
 def clues_in(text: str, clues: set[str]) -> set[str]:
-    text = re.sub(r"[/\\]{1,2}([\w.-]*)\*", r"/* \1", text)  # `tools/run*` gives `tools/*` and `run`
+    patterns = _patterns_in(text)
     if len(clues) <= _FEW:
-        return {clue for clue in clues if clue in text}
-    return clues.intersection(re.findall(rf"{_WORD}(?:/\*)?", text))
+        return {clue for clue in clues if clue in text or clue in patterns}
+    return clues.intersection(re.findall(rf"{_WORD}(?:/\*)?", f"{text}\n{patterns}"))
+
+
+def _patterns_in(text: str) -> str:
+    """What leads up to each `*` on its line, where `tools/run*` gives `tools/*` and `run`. Most of a lock has none."""
+    *before_a_star, _ = text.split("*")
+    starts = "".join(piece[piece.rfind("\n") + 1 :] + "*\n" for piece in before_a_star)
+    return re.sub(r"[/\\]{1,2}([\w.-]*)\*", r"/* \1", starts)
 
 
 def read_lock(snapshot: Snapshot) -> bytes | None:

@@ -48,9 +48,8 @@ def check(context: Context) -> Checked:
 
 
 def _problems(context: Context, catalog: Catalog) -> Iterator[Problem]:
-    scope = context.scope
-    is_edited = scope.touches(catalog.file)
-    if scope.changes is None and not is_edited:
+    is_edited = context.scope.touches(catalog.file)
+    if not is_edited and not _may_move_a_row(context, catalog):
         return
     if catalog.lines is None:
         if is_edited:
@@ -61,6 +60,16 @@ def _problems(context: Context, catalog: Catalog) -> Iterator[Problem]:
         message = f"this catalog is out of date: it {'; '.join(told)}"
         hint = "Run `guard skills sync` and commit the result."
         yield Problem(out_of_date, message, hint, catalog.line, 1, path=catalog.file)
+
+
+def _may_move_a_row(context: Context, catalog: Catalog) -> bool:
+    """Most edits keep a skill's name and description, and need not pay for reading the table."""
+    if context.scope.changes is None:
+        return False
+    if NAME in context.shared(find.reached):
+        return True
+    folders = context.shared(_edited_skills).within(catalog.folder)
+    return context.shared(_rows).of(catalog, folders) != context.shared(_earlier_rows).of(catalog, folders)
 
 
 def _in_words(context: Context, catalog: Catalog) -> Iterator[str]:
