@@ -59,7 +59,9 @@ def answers(snapshot):
     }
 
 
-def test_the_index_and_a_commit_agree_with_gits_own_listing(repo, opened):
+@pytest.mark.parametrize("bulky", [100, 1 << 16], ids=["bulky answers", "small answers"])
+def test_the_index_and_a_commit_agree_with_gits_own_listing(repo, opened, monkeypatch, bulky):
+    monkeypatch.setattr("guard.repo.snapshots.searches._BULKY", bulky)
     rng = random.Random(0)
     for _ in range(15):
         stir(repo, rng)
@@ -70,6 +72,24 @@ def test_the_index_and_a_commit_agree_with_gits_own_listing(repo, opened):
         index.keep_searches()
         if rng.random() < 0.6:
             assert answers(Snapshot.of_commit(opened(), repo.save())) == listed
+
+
+def test_bulky_answers_that_were_since_kept_for_another_commit_are_not_used(repo, opened, monkeypatch):
+    monkeypatch.setattr("guard.repo.snapshots.searches._BULKY", 0)
+    monkeypatch.setattr("guard.repo.snapshots.searches._FAR", 0)
+
+    def search_and_keep():
+        index = Index(opened())
+        index.ending(".md")
+        index.keep_searches()
+
+    first = repo.save({"a.md": ""})
+    search_and_keep()
+    commit = Snapshot.of_commit(opened(), first)
+    assert commit.links == []
+    repo.save({"b.md": ""})
+    search_and_keep()
+    assert [entry.path for entry in commit.ending(".md")] == ["a.md"]
 
 
 def test_a_tree_that_looks_near_some_paths_agrees_with_the_whole(repo, opened):

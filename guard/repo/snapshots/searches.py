@@ -19,6 +19,7 @@ from guard.repo.snapshots.patched import Patch
 Query = tuple[str, ...]  # the texts that `Listing.containing` takes
 LINKS: Query = ()
 
+_BULKY = 1 << 16  # bytes of an answer that is loaded only when it is asked for
 _FAR = 200  # changed files, past which the answers are kept anew
 
 
@@ -32,10 +33,10 @@ class Searches:
         self._file = os.path.join(repo.git_dir, "guard", "searches-1")
         self._found: dict[Query, list[Entry]] = {}
         self._has_news = False
-        base, self._kept = self._load()
+        self._base, self._kept = self._load(bulky=False)
         self._diff: Call | None = None
-        if self._kept and base != commit:
-            self._diff = repo.start("diff-tree", "-r", *RAW_DIFF, base, commit, "--")
+        if self._base and self._base != commit:
+            self._diff = repo.start("diff-tree", "-r", *RAW_DIFF, self._base, commit, "--")
 
     def find(self, query: Query) -> list[Entry]:
         if query not in self._found:
@@ -47,18 +48,31 @@ class Searches:
         if not self._has_news:
             return
         length = self._repo.oid_length
-        answers = {query: Listing.of(self.find(query), length).raw for query in (*self._kept, *self._found)}
+        queries = (*self._kept, *self._bulky, *self._found)
+        answers = {query: Listing.of(self.find(query), length).raw for query in queries}
+        bulky = {query: raw for query, raw in answers.items() if len(raw) > _BULKY}
+        small = {query: raw for query, raw in answers.items() if query not in bulky}
         with suppress(OSError):
             os.makedirs(os.path.dirname(self._file), exist_ok=True)
-            write_atomically(self._file, marshal.dumps((self._commit, answers)))
+            write_atomically(self._file, marshal.dumps((self._commit, small)) + marshal.dumps(bulky))
 
-    def _load(self) -> tuple[str, dict[Query, bytes]]:
+    def _load(self, bulky: bool) -> tuple[str, dict[Query, bytes]]:
+        """The commit, and its small answers or its bulky ones."""
         try:
             with open(self._file, "rb") as file:
-                base, answers = marshal.loads(file.read())
+                base, answers = marshal.load(file)
+                if bulky:
+                    answers = marshal.load(file)
             return str(base), dict(answers)
         except (OSError, EOFError, ValueError, TypeError):
             return "", {}
+
+    @cached_property
+    def _bulky(self) -> dict[Query, bytes]:
+        base, answers = self._load(bulky=True)
+        if base != self._base or self._since is None:  # another run has written the file since, or the commit is gone
+            return {}
+        return answers
 
     @cached_property
     def _since(self) -> Patch | None:
@@ -74,13 +88,16 @@ class Searches:
         return patch
 
     def _search(self, query: Query) -> list[Entry]:
-        if self._since is None or query not in self._kept:
+        kept = self._kept.get(query)
+        if kept is None:
+            kept = self._bulky.get(query)
+        if self._since is None or kept is None:
             self._has_news = True
             return _answer(self._whole(), query)
         length = self._repo.oid_length
         new = _answer(Listing.of(filter(None, self._since.values()), length), query)
         patch = dict.fromkeys(self._since) | {entry.path: entry for entry in new}
-        return Listing(self._kept[query], length).patched(patch).below("")
+        return Listing(kept, length).patched(patch).below("")
 
 
 def _answer(listing: Listing, query: Query) -> list[Entry]:
