@@ -28,7 +28,7 @@ _VALUES = """
     FROM json_each(?) AS wanted CROSS JOIN TABLE AS kept ON oid = wanted.value"""
 _NOT_RULED_OUT = """
     SELECT json_group_array(wanted.value) FROM json_each(?) AS wanted
-    WHERE NOT EXISTS (SELECT 1 FROM TABLE WHERE oid = wanted.value CONDITION)"""
+    WHERE NOT EXISTS (SELECT 1 FROM TABLE AS kept WHERE oid = wanted.value CONDITION)"""
 
 
 @cache
@@ -51,16 +51,23 @@ class Cache:
 
     def candidates(self, oids: list[str], texts: Sequence[str]) -> list[str]:
         """The blobs whose row may be marked with one of the texts, and those that have no row."""
-        has_none = "".join(f" AND NOT instr(marks, '{_mark(text)}')" for text in texts)
-        found: list[str] = self._select(_NOT_RULED_OUT.replace("CONDITION", has_none), oids, otherwise=oids)
+        return self._not_ruled_out(oids, "marks", list(map(_mark, texts)))
+
+    def mentioning(self, oids: list[str], texts: Iterable[str]) -> list[str]:
+        """The blobs whose value may hold one of the texts, and those that have no row."""
+        return self._not_ruled_out(oids, "value", [json.dumps(text)[1:-1] for text in texts])
+
+    def _not_ruled_out(self, oids: list[str], column: str, sought: list[str]) -> list[str]:
+        has_none = f" AND NOT instr(kept.{column}, ?)" * len(sought)
+        found: list[str] = self._select(_NOT_RULED_OUT.replace("CONDITION", has_none), oids, *sought, otherwise=oids)
         return found
 
-    def _select(self, query: str, oids: list[str], otherwise: object) -> Any:
+    def _select(self, query: str, oids: list[str], *values: str, otherwise: object) -> Any:
         if not os.path.exists(self._path):
             return otherwise
         with suppress(database.DatabaseError), database.opened(self._path, _PATIENCE, self._writable) as db:
             if _table() in _tables(db):
-                [(text,)] = db.execute(query.replace("TABLE", _table()), [json.dumps(oids)])
+                [(text,)] = db.execute(query.replace("TABLE", _table()), [json.dumps(oids), *values])
                 return _decoded(text)
         return otherwise
 

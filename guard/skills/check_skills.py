@@ -109,10 +109,14 @@ class _SkillCheck:
     def _check_what_is_taken(self) -> Iterator[Problem]:
         if not self.targets.gone:
             return
-        entries = {folder: entry for folder, entry in self.skills.all.items() if folder not in self.entries}
+        signs = self.targets.telling_names | {"%"}  # a link may spell a name with escapes
+        skill_files = self.examiner.mentioning(self.snapshot.ending("skill.md"), signs)
+        entries = {
+            folder: entry for folder, entry in self.skills.by_folder(skill_files).items() if folder not in self.entries
+        }
         others = self.examiner.skills(entries)
         yield from NamedFiles(self.skills, self.targets, self.examiner.reading).taken(others)
-        folders = self._with_owners(self.snapshot.ending(".md"), self.skills.all)
+        folders = self._with_owners(self.links.mentioning(self.snapshot.ending(".md"), signs), self.skills.all)
         for catalog in map(self.snapshot.get, self.config.catalogs):
             if catalog and catalog.is_file:
                 folders.setdefault(catalog, folder_of(catalog.path))

@@ -1,6 +1,6 @@
 """The facts of a snapshot's skills. The reader is imported at the first miss, so a repeated check does without it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from guard.config.context import Context
 from guard.repo.listing import Entry
@@ -31,6 +31,10 @@ class Examiner:
         files = {folder: self.reading.snapshot.follow(entry) for folder, entry in entries.items()}
         known = self.facts(filter(None, files.values()))
         return [Skill(folder, file, known[file]) for folder, file in files.items() if file]
+
+    def mentioning(self, files: list[Entry], texts: Collection[str]) -> list[Entry]:
+        """At least those whose facts hold one of the texts."""
+        return self._memo.mentioning(files, texts)
 
     def strictly(self, files: Iterable[Entry]) -> dict[Entry, list[Raised]]:
         """The problems that `--strict` adds to those in the facts."""

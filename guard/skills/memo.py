@@ -1,6 +1,6 @@
 """What follows from a file's bytes alone, worked out once for each blob."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from guard.core.parallel import in_shares
@@ -10,6 +10,8 @@ from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills import MAX_SIZE
 
 Value = TypeVar("Value")
+
+_FEW_TEXTS = 20  # that are quicker to search for than all answers are to load
 
 
 class Reading(NamedTuple):
@@ -89,6 +91,13 @@ class Memo(Generic[Value]):
         unknown = {file: file.oid for file in files if file not in self._known}
         self._known |= self._reading.recall(self._kind, unknown, self._revive)
         return {file: self._known[file] for file in files if file in self._known}
+
+    def mentioning(self, files: list[Entry], texts: Collection[str]) -> list[Entry]:
+        """Without the files of which the cache knows that their answers hold none of the texts."""
+        if len(texts) > _FEW_TEXTS:
+            return files
+        oids = set(self._reading.cache(self._kind, files).mentioning([file.oid for file in files], texts))
+        return [file for file in files if file.oid in oids or not file.is_file]
 
     def _read(self, _: Entry, data: bytes | None) -> Value:
         return self._work_out(data)

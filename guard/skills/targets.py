@@ -93,7 +93,7 @@ class Targets:
 
     def may_be_taken(self, path: str) -> bool:
         """A quick test that holds for every path that was taken, whichever folder it starts from."""
-        return not self._telling_names.isdisjoint(path.split("/"))
+        return not self.telling_names.isdisjoint(path.split("/"))
 
     @cached_property
     def _emptied(self) -> set[str]:
@@ -101,6 +101,7 @@ class Targets:
         return {folder for folder in above if not self._snapshot.is_folder(folder)}
 
     @cached_property
-    def _telling_names(self) -> set[str]:
+    def telling_names(self) -> set[str]:
+        """Each path that was taken has one of these as a segment."""
         links = (link.path for link in self._snapshot.links)
         return set(map(base_name, self.gone.union(self._emptied, links)))

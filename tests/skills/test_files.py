@@ -107,13 +107,19 @@ def test_a_file_that_git_ignores_is_missing_for_others(repo, name):
         pytest.param("a(1).md", "a(1).md", id="with parentheses"),
         pytest.param("refs/", "refs/a.md", id="a folder"),
         pytest.param("alias.md", "real.md", id="through a link"),
+        pytest.param('é"😀.md', 'é"😀.md', id="with characters that JSON escapes"),
     ],
 )
 def test_a_deletion_is_told_of_a_link_however_it_is_written(repo, target, deleted):
     alias = {HERE + "alias.md": Symlink("real.md")}
-    repo.save({KILN: skill_md(body=f"[a]({target})\n"), HERE + deleted: "", **alias})
+    link = f"[a]({target})\n"
+    crowd = {f"skills/pot{number}/SKILL.md": skill_md(f"pot{number}", f"Throws {number}.") for number in range(12)}
+    crowd |= {f"skills/pot{number}/notes.md": f"[{number}](SKILL.md)" for number in range(12)}  # so the cache is used
+    repo.save({KILN: skill_md(body=link), HERE + "notes.md": link, HERE + deleted: "", **alias, **crowd})
     repo.git("rm", "-q", HERE + deleted)
-    assert found(repo, "--staged") == [("skill-broken-link", "warning", KILN)]
+    expected = [("skill-broken-link", "warning", path) for path in (KILN, HERE + "notes.md")]
+    assert found(repo, "--staged") == expected
+    assert found(repo, "--staged") == expected
 
 
 def test_a_change_to_a_script_alone_is_judged(repo):

@@ -1,7 +1,7 @@
 """Rules about what a skill's Markdown links to."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from guard.core.paths import folder_of, join
@@ -65,6 +65,10 @@ class Links:
         """The Markdown with links among these files, each of which comes with the folder of its skill."""
         linked = self._likely.of(file for file in folders if file.path.lower().endswith(".md"))
         return [Page(file, folders[file], targets) for file, targets in linked.items() if targets]
+
+    def mentioning(self, files: list[Entry], texts: Collection[str]) -> list[Entry]:
+        """At least those of these files that have one of the texts in a link."""
+        return self._likely.mentioning(files, texts)
 
     def dead(self, pages: Iterable[Page]) -> Iterator[Problem]:
         return self._report(pages, self._is_dead)
