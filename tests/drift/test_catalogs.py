@@ -112,3 +112,16 @@ def test_sync_deletes_nobodys_text(listed, text, told):
 def test_a_catalog_and_the_lock_count_as_checked(listed):
     listed.lock()
     assert "2 other files" in listed.guard("check", "README.md", "guard.lock").out
+
+
+def test_a_change_is_told_of_a_mirror_that_is_to_be_listed_in_its_place(repo):
+    config = "skills: {mirrors: [[a, b]]}\nrules: {drift-mirror: off}\n"
+    readme = "<!-- guard: catalog -->\n<!-- guard: end -->\n"
+    repo.save(
+        {"a/kiln/SKILL.md": skill_md(), "b/kiln/SKILL.md": skill_md(), ".guard.yaml": config, "README.md": readme}
+    )
+    repo.guard("skills", "sync")
+    repo.git("commit", "-qam", "Sync")
+    repo.git("rm", "-rq", "a")
+    [finding] = [each for each in repo.findings("--staged") if each["rule"] == "drift-catalog"]
+    assert "lacks b/kiln; should no longer list a/kiln" in finding["message"]

@@ -124,7 +124,10 @@ def _earlier_rows(context: Context) -> Rows:
 
 
 def _edited_skills(context: Context) -> SortedPaths:
-    return SortedPaths(folder_of(path) for path in context.shared(find.reached) if is_skill_file(path))
+    """With their mirrors, since one is listed in place of another."""
+    folders = {folder_of(path) for path in context.shared(find.reached) if is_skill_file(path)}
+    mirrored = [copies for folder in folders for copies in context.shared(_rows).copies_of(folder)]
+    return SortedPaths(folders.union(*mirrored))
 
 
 def _new_faults(context: Context, catalog: Catalog, table: Table, earlier: Table) -> list[Fault]:

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from urllib.parse import quote
 
@@ -46,13 +46,17 @@ class Rows:
 
     def _is_a_later_copy(self, catalog: Catalog, folder: str) -> bool:
         """Of declared mirrors, only the first that the catalog covers is listed."""
-        snapshot = self.skills.snapshot
+        for copies in self.copies_of(folder):
+            earlier = copies[: copies.index(folder)]
+            if any(is_within(copy, catalog.folder) and self.skills.at(copy) for copy in earlier):
+                return True
+        return False
+
+    def copies_of(self, folder: str) -> Iterator[list[str]]:
+        """For each declared set of mirrors that holds the skill, where its copies belong. Itself is among them."""
         for root in (folder, *parents(folder)):
             for roots in self._mirrors.get(root, ()):
-                covered = [each for each in roots if is_within(each, catalog.folder) and snapshot.is_folder(each)]
-                if root in covered[1:] and self.skills.at(covered[0] + folder.removeprefix(root)):
-                    return True
-        return False
+                yield [each + folder.removeprefix(root) for each in roots]
 
 
 def _address(catalog: Catalog, folder: str) -> str:
