@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from guard.config.context import Checked, Context
-from guard.core.paths import parents, with_parents
+from guard.core.paths import folder_of, parents, with_parents
 from guard.core.rule import Problem
 from guard.core.text import quoted
 from guard.plugins import model, rules
@@ -140,7 +140,7 @@ class _Survey:
             if plugin.is_for_claude_code:
                 by_folder.setdefault(plugin.folder, []).append(plugin)
         in_scope: dict[str, list[str]] = defaultdict(list)
-        for path in filter(is_skill_file, self.paths):
+        for path in self._skill_files_at_stake():
             for folder in by_folder.keys() & parents(path):
                 in_scope[folder].append(path)
         for folder, plugins in by_folder.items():
@@ -148,3 +148,10 @@ class _Survey:
             if any(map(self._has_json_of, plugins)):
                 files = skill_files(self.tree, folder)
             yield from check_layout(self.tree, folder, plugins, files)
+
+    def _skill_files_at_stake(self) -> list[str]:
+        """Also those below one that is deleted, since they were a part of that skill and now stand alone."""
+        own = list(filter(is_skill_file, self.paths))
+        left = [folder_of(path) for path in own if path in self.scope.deleted]
+        below = [entry.path for folder in left for entry in self.tree.snapshot.under(folder)]
+        return list(dict.fromkeys([*own, *filter(is_skill_file, below)]))

@@ -42,6 +42,11 @@ BREAKS = {
         ["rm", MANIFEST],
         "warning plugin-skill-unlisted",
     ),
+    "the skill around another goes": (
+        plugin() | {"skills/wheel/SKILL.md": skill_md("wheel"), "skills/wheel/trim/SKILL.md": skill_md("trim")},
+        ["rm", "skills/wheel/SKILL.md"],
+        "warning plugin-skill-unlisted",
+    ),
     "a script goes": (hook(f"sh {ROOT}/a.sh") | {"a.sh": ""}, ["rm", "a.sh"], "error plugin-hook-script"),
 }
 
