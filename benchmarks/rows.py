@@ -90,8 +90,16 @@ def upkeep(clone, size=""):
     clone.commit()
     lines = clone.given(f"HEAD {clone.git('rev-parse', 'HEAD')} refs/heads/new {'0' * 40}\n")
     yield clone.job(f"{size}push of a new branch", *PUSH, stdin=lines), IMPORTS, None
+    clone.commit({"old.txt": ""})
+    clone.git("rm", "-q", "old.txt")
+    yield clone.job(f"{size}commit hook, a file deleted", *HOOK), IMPORTS, None
     clone.commit({"README.md": "<!-- guard: catalog -->\n<!-- guard: end -->\n"})
     yield clone.job(f"{size}`skills sync`, a catalog", "guard", "skills", "sync"), IMPORTS, None
+    clone.guard("skills", "lock")
+    clone.git("add", "README.md", "guard.lock")
+    clone.commit()
+    yield clone.job(f"{size}commit hook, one skill, a lock and a catalog", *HOOK, before=clone.edit), IMPORTS, None
+    clone.git("rm", "-q", "guard.lock")
     clone.commit({"README.md": "", ".guard.yaml": POLICY, "schema.json": '{"required": ["name", "description"]}'})
     yield clone.job(f"{size}commit hook, one skill, a schema", *HOOK, before=clone.edit), IMPORTS, None
     yield clone.job(f"{size}`guard check`, a schema", "guard", "check", codes=ANY_VERDICT), IMPORTS, None
@@ -133,6 +141,7 @@ def whole(clone):
     yield clone.job("`guard check`, again", *check, codes=ANY_VERDICT), agnix, 0.125
     listing = ("ls-files -sz", "diff-files -z", "ls-files -oz --exclude-standard")
     yield floor(clone, "its floor", "click, json, sqlite3", *listing), agnix, None
+    yield clone.job("`guard check --only scratch`", *check, "--only", "scratch"), agnix, None
     yield clone.job("`skills index`, first time", *index, before=clone.forget), agnix, 0.8
     yield clone.job("`skills index`, nothing changed", *index), IMPORTS, 2
     yield clone.search("`skills search`"), IMPORTS, 1.25

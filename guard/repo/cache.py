@@ -1,8 +1,8 @@
 """What guard has worked out from a blob, kept in git's directory under the blob's id.
 
-Only pure functions of a blob's bytes belong here, and whatever else a question holds goes into its key. Paths, the
-config and --strict are applied afterwards, so they can never make an entry stale. A cache that cannot be read or
-written is simply a cache that misses.
+Only pure functions of a blob's bytes belong here, and whatever else a question holds, such as a policy, goes into its
+key. Paths, levels and --strict are applied afterwards, so they can never make an entry stale. A cache that cannot be
+read or written is simply a cache that misses.
 """
 
 import json
