@@ -17,10 +17,11 @@ def _dispatch(argv: list[str]) -> int:
         from guard import hook
 
         return hook.main(argv[1:])
-    if startup.will_list_work_tree(argv):
-        from guard.repo.snapshots.worktree import look_ahead
+    needed = startup.likely_needed(argv)
+    if needed:
+        from guard.repo.ahead import look_ahead
 
-        look_ahead()
+        look_ahead(needed)
     from guard import cli
 
     return cli.main(argv)

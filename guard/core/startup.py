@@ -11,7 +11,12 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
-_started: dict[str, Any] = {}
+# What can be started for a command before it asks.
+REPO = "repo"
+WORK_TREE = "work tree"
+INDEX = "index"
+
+_started: dict[tuple[str, str], Any] = {}
 
 
 def collect_rarely() -> None:
@@ -27,23 +32,26 @@ def exit_at_once(code: int) -> NoReturn:
     os._exit(code)
 
 
-def will_list_work_tree(argv: list[str]) -> bool:
-    """If so, git can list it in the time that click takes to import. A wrong guess only costs a little time."""
+def likely_needed(argv: list[str]) -> str | None:
+    """What git can read in the time that click takes to import. A wrong guess only costs a little time."""
     if any(word.startswith(("--staged", "--range", "--db", "--help")) for word in argv):
-        return False
+        return None
     if argv[:1] == ["check"]:
-        return not any(os.path.lexists(word) and word != "." for word in argv[1:])
-    return argv[:1] == ["skills"] and argv[1:2] in (["index"], ["status"], ["lock"], ["sync"])
+        names_a_path = any(os.path.lexists(word) and word != "." for word in argv[1:])
+        return INDEX if names_a_path else WORK_TREE
+    if argv[:1] == ["skills"] and argv[1:2] in (["index"], ["status"], ["lock"], ["sync"]):
+        return WORK_TREE
+    return None
 
 
-def keep_started(folder: str, found: object) -> None:
-    """The repository around `.`, or the working tree at its root, for the command that is about to ask for it."""
-    _started[folder] = found
+def keep_started(kind: str, folder: str, found: object) -> None:
+    """For the command that is about to ask for it."""
+    _started[kind, folder] = found
 
 
-def take_started(folder: str) -> Any:
+def take_started(kind: str, folder: str) -> Any:
     """Only its first user gets it, since files may change later."""
-    return _started.pop(folder, None)
+    return _started.pop((kind, folder), None)
 
 
 def import_while(is_waiting: Callable[[], bool], modules: Iterable[str]) -> None:

@@ -99,7 +99,7 @@ class Repo:
     def find(cls, folder: str = ".", foreign: bool = False) -> "Repo | None":
         """The repository around `folder`. Git's variables locate the current one, never a `foreign` one."""
         if folder == "." and not foreign:
-            started: Repo | None = startup.take_started(folder)
+            started: Repo | None = startup.take_started(startup.REPO, folder)
             if started:
                 return started
         return Lookup(folder, foreign).result()

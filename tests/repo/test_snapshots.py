@@ -243,3 +243,10 @@ def test_a_glance_at_a_skill_sees_what_git_sees(repo, opened, edit):
     for how in ({}, {"edited": [KILN]}, {"parents": ["skills"], "name": "SKILL.md"}):
         near = NearTree(opened(), ["skills/kiln", ".guard.yaml"], **how)
         assert near.hashed(near.under("skills/kiln")) == expected, how
+
+
+@pytest.mark.parametrize("paths", [[], [KILN]], ids=["whole", "named"])
+def test_what_git_was_set_to_do_beforehand_is_not_done_again(repo, paths):
+    repo.save({KILN: skill_md()})
+    commands = git_commands(repo, "check", *paths)
+    assert len(commands) == len(set(commands))

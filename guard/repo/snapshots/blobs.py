@@ -29,7 +29,7 @@ def read_blobs(repo: Repo, oids: Sequence[str], limit: int) -> Iterator[bytes | 
     """Each object's bytes in order, or None for one larger than `limit`."""
     done = 0
     while done < len(oids):
-        call = repo.idle_readers.pop(os.getpid(), None) or repo.start("cat-file", "--batch", piped=True)
+        call = repo.idle_readers.pop(os.getpid(), None) or _new_reader(repo)
         asked = done
         while done < len(oids):
             if asked - done <= _BATCH and asked < len(oids):
@@ -42,6 +42,15 @@ def read_blobs(repo: Repo, oids: Sequence[str], limit: int) -> Iterator[bytes | 
             yield data
             if data is None:
                 break
+
+
+def start_reader(repo: Repo) -> None:
+    """So that the first read need not wait for git to start."""
+    repo.idle_readers[os.getpid()] = _new_reader(repo)
+
+
+def _new_reader(repo: Repo) -> Call:
+    return repo.start("cat-file", "--batch", piped=True)
 
 
 def _ask(call: Call, oids: Sequence[str]) -> None:

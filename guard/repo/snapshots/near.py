@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 
+from guard.core import startup
 from guard.core.files import relative_to
 from guard.core.paths import folder_of, is_within
 from guard.repo.git import Repo
@@ -33,7 +34,7 @@ class NearTree(WorkTree):
         edited: Collection[str] = (),
     ) -> None:
         """Git also looks at each `PARENT/*/NAME`, for `in_subfolders`. The `edited` paths are taken from the disk."""
-        self._staged = Index(repo)
+        self._staged: Index = startup.take_started(startup.INDEX, repo.root) or Index(repo)
         self._near = near
         self._nearby = NearDiff(self._staged, near, parents, name, edited)
         self._afar: dict[str, Entry | None] = {}

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 
 from guard.core import startup
@@ -121,17 +120,8 @@ class WorkTree(OnDisk):
         return self.repo.empty_tree
 
 
-def look_ahead() -> None:
-    """Sets git listing the current working tree, for the next `work_tree`. Any error will come again there."""
-    with suppress(GuardError, OSError):
-        repo = Repo.find()
-        if repo:
-            startup.keep_started(".", repo)
-            startup.keep_started(repo.root, WorkTree(repo))
-
-
 def work_tree(repo: Repo) -> WorkTree:
-    return startup.take_started(repo.root) or WorkTree(repo)
+    return startup.take_started(startup.WORK_TREE, repo.root) or WorkTree(repo)
 
 
 def on_disk(repo: Repo | None) -> OnDisk:
