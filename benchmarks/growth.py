@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import Job, compare, run
+from timing import Job, compare, print_header, run
 
 SIZE = 400
 MOST = 5
@@ -148,7 +148,7 @@ def measure(shape, folder):
 
 def main():
     by_name = {shape.__name__: shape for shape in SHAPES}
-    print("| work | ms | beside | ms | ratio | goal | peak MB |\n|---|---|---|---|---|---|---|", flush=True)
+    print_header()
     for name in sys.argv[1:] or by_name:
         with tempfile.TemporaryDirectory() as folder:
             measure(by_name[name], Path(folder))

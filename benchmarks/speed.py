@@ -15,7 +15,7 @@ from pathlib import Path
 
 import rows
 from clone import PROMPTS, Clone
-from timing import compare
+from timing import compare, print_header
 
 
 def measure(group, library, rounds, prompts):
@@ -37,7 +37,7 @@ def main():
     if args.queries:
         prompts = [json.loads(line)["query"] for line in args.queries.read_text(encoding="utf-8").splitlines()]
         random.Random(0).shuffle(prompts)
-    print("| work | ms | beside | ms | ratio | goal | peak MB |\n|---|---|---|---|---|---|---|", flush=True)
+    print_header()
     for name in args.only:
         library = args.large if name == "large" else args.library
         if library:

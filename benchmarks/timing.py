@@ -50,6 +50,10 @@ class Job:
         return seconds / self.share, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
 
 
+def print_header():
+    print("| work | ms | beside | ms | ratio | goal | peak MB |\n|---|---|---|---|---|---|---|", flush=True)
+
+
 def compare(ours, theirs, goal, rounds):
     """Prints one row of medians, after a round that is not counted."""
     mine, other, peaks = [], [], []

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from guard.config.model import LOCK_FILE, NAME
 from guard.core import startup
-from guard.core.paths import folder_of, join, parents
+from guard.core.paths import folder_of, is_within_any, join
 from guard.engine.guards import FOR_A_SKILL, FOR_AN_EDITED_SKILL, for_the_whole
 from guard.engine.places import Place, folder_holding
 from guard.repo.git import Repo
@@ -68,7 +68,7 @@ def _ignored(tree: WorkTree, named: list[str]) -> list[str]:
     if not named:
         return []
     wanted = set(named) - {""}
-    links = [link for link in tree.links if not wanted.isdisjoint((link.path, *parents(link.path)))]
+    links = [link for link in tree.links if is_within_any(link.path, wanted)]
     targets = filter(None, (tree.resolve(link.path) for link in links))
     ignored = [path for path in named if not _is_listed(tree, path)]
     for path in (*named, *targets):

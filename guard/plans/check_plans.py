@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from guard.config.context import Checked, Context
-from guard.core.paths import parents
+from guard.core.paths import is_within_any
 from guard.core.rule import Problem, Rule, apply, located
 from guard.plans.find import changed_links
 from guard.plans.model import Claim, Neighbour, Plan
@@ -38,7 +38,7 @@ def check(context: Context) -> Checked:
 def _led_out_by(links: set[str], plan: Plan) -> Iterator[Problem]:
     for entry in plan.unsafe_entries:
         path = posixpath.normpath(entry.text[:MAX_LENGTH])
-        if path in links or not links.isdisjoint(parents(path)):
+        if is_within_any(path, links):
             yield entry.fault
 
 

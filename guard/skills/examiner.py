@@ -50,9 +50,7 @@ class Examiner:
 
     def resembling(self, files: list[Entry], summaries: Iterable[Summary]) -> list[Entry]:
         """Without the files of which the cache knows that they share no name and no description with these."""
-        texts = [text for summary in summaries for text in _marks(summary)]
-        candidates = set(self.reading.cache(FACTS, files).candidates([file.oid for file in files], texts))
-        return [file for file in files if file.oid in candidates or not file.is_file]
+        return self._memo.marked(files, [text for summary in summaries for text in _marks(summary)])
 
 
 def _examine(data: bytes | None) -> Facts:

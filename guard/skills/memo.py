@@ -92,12 +92,23 @@ class Memo(Generic[Value]):
         self._known |= self._reading.recall(self._kind, unknown, self._revive)
         return {file: self._known[file] for file in files if file in self._known}
 
+    def marked(self, files: list[Entry], texts: Sequence[str]) -> list[Entry]:
+        """Without the files of which the cache knows that their answers have none of the texts as a mark."""
+        cache = self._reading.cache(self._kind, files)
+        return _not_ruled_out(files, cache.candidates([file.oid for file in files], texts))
+
     def mentioning(self, files: list[Entry], texts: Collection[str]) -> list[Entry]:
         """Without the files of which the cache knows that their answers hold none of the texts."""
         if len(texts) > _FEW_TEXTS:
             return files
-        oids = set(self._reading.cache(self._kind, files).mentioning([file.oid for file in files], texts))
-        return [file for file in files if file.oid in oids or not file.is_file]
+        cache = self._reading.cache(self._kind, files)
+        return _not_ruled_out(files, cache.mentioning([file.oid for file in files], texts))
 
     def _read(self, _: Entry, data: bytes | None) -> Value:
         return self._work_out(data)
+
+
+def _not_ruled_out(files: list[Entry], oids: list[str]) -> list[Entry]:
+    """A link's id says nothing of the file that it leads to."""
+    candidates = set(oids)
+    return [file for file in files if file.oid in candidates or not file.is_file]

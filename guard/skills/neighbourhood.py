@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from guard.config.context import Context
-from guard.core.paths import base_name, folder_of, group_by_folder, is_within_any, join, parents
+from guard.core.paths import base_name, folder_of, group_by_folder, is_within_any, join, with_parents
 from guard.core.rule import Problem
 from guard.repo.listing import LINK, Entry
 from guard.skills.examiner import examiner_of
@@ -105,7 +105,7 @@ class Neighbourhood:
         """
         linked = [folder_of(path) for path, change in self._changes.items() if change.mode == LINK]
         homes = []
-        for above in {each for folder in folders.union(linked) for each in (folder, *parents(folder))}:
+        for above in with_parents([*folders, *linked]):
             homes.append(join(above, _CLAUDE_FOLDER))
             if base_name(above) == "skills" and self._snapshot.get(join(folder_of(above), PLUGIN_MANIFEST)):
                 homes.append(above)

@@ -3,7 +3,7 @@
 import posixpath
 from functools import cached_property
 
-from guard.core.paths import base_name, join, parents
+from guard.core.paths import base_name, is_within_any, join, parents
 from guard.repo.listing import EXECUTABLE, FILE, LINK
 from guard.repo.scope import Scope
 from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
@@ -87,7 +87,7 @@ class Targets:
     def was_taken(self, path: str) -> bool:
         """For a path that leads nowhere: whether that is this change's doing."""
         for way in filter(None, {posixpath.normpath(path), self._snapshot.resolve(path)}):
-            if way in self._emptied or not self.gone.isdisjoint((way, *parents(way))):
+            if way in self._emptied or is_within_any(way, self.gone):
                 return True
         return False
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from guard.core import startup
 from guard.core.files import relative_to
-from guard.core.paths import folder_of, is_within
+from guard.core.paths import folder_of, is_within, is_within_any
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, Entry, Listing
 from guard.repo.snapshots.conversion import MAX_PATHSPECS
@@ -35,7 +35,7 @@ class NearTree(WorkTree):
     ) -> None:
         """Git also looks at each `PARENT/*/NAME`, for `in_subfolders`. The `edited` paths are taken from the disk."""
         self._staged: Index = startup.take_started(startup.INDEX, repo.root) or Index(repo)
-        self._near = near
+        self._near = set(near)
         self._nearby = NearDiff(self._staged, near, parents, name, edited)
         self._afar: dict[str, Entry | None] = {}
         self._parts: dict[str, WorkTree] = {}
@@ -59,7 +59,7 @@ class NearTree(WorkTree):
         return self._parts[path]
 
     def _is_near(self, path: str) -> bool:
-        return any(is_within(path, near) for near in self._near)
+        return is_within_any(path, self._near)
 
     def keep_searches(self) -> None:
         self._staged.keep_searches()
