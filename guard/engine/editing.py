@@ -80,32 +80,28 @@ def _check(place: Place) -> Edit:
     options = Options()
     context = context_for(scopes.on_disk(place._replace(named=present), as_edit=True), options)
     findings = []
+    with_errors: set[str] = set()  # the paths that have one, and every folder above them
     sound = {folder_of(path) for path in gone if is_skill_file(path)}
     if present:  # a scope of no paths would be the whole repository
         findings = run_guards(context, options.only).findings
-        sound |= _sound_skills(context, findings)
+        with_errors = with_parents(finding.path for finding in findings if finding.blocks)
+        sound |= _sound_skills(context, with_errors)
     owner = context.shared(skills_of).owner
     owners = {folder for folder in map(owner, place.named) if folder is not None}
-    around = owners - sound - _with_errors(findings)
+    around = owners - sound - with_errors
     # What git ignores was checked because it was named, but it stays out of the index.
     ignored = {owner(path) for path in present if context.snapshot.is_forced(path)}
     return Edit(place, context, findings, sound - ignored, around - ignored)
 
 
-def _sound_skills(context: Context, findings: list[Finding]) -> set[str]:
+def _sound_skills(context: Context, with_errors: set[str]) -> set[str]:
     """Those whose SKILL.md was checked just now, with no error."""
-    with_errors = _with_errors(findings)
     sound = set()
     for folder, entry in context.shared(skills_of).edited(context.scope).items():
         file = context.snapshot.follow(entry) or entry
         if with_errors.isdisjoint((folder, file.path)):
             sound.add(folder)
     return sound
-
-
-def _with_errors(findings: list[Finding]) -> set[str]:
-    """The paths that have one, and every folder above them."""
-    return with_parents(finding.path for finding in findings if finding.blocks)
 
 
 def _from_here(root: str, path: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 from guard.config.model import Config
 from guard.core.findings import Finding, in_order
@@ -49,13 +50,11 @@ def sources_in(snapshot: Snapshot) -> SourceReader:
 
 def _with_lines(findings: Iterable[Finding], source: Source, config: Config) -> Iterator[Finding]:
     """Without those that a comment silences."""
-    silenced: dict[int, set[str]] = {}
+    silenced_on = cache(partial(_silenced_rules, source))
     for finding in findings:
         assert finding.line
-        if finding.line not in silenced:
-            silenced[finding.line] = _silenced_rules(source, finding.line)
         may_silence = config.ignore_comments and not finding.rule.mandatory
-        if not (may_silence and finding.rule.id in silenced[finding.line]):
+        if not (may_silence and finding.rule.id in silenced_on(finding.line)):
             yield finding._replace(source_line=source.line(finding.line))
 
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from guard.config.model import Policy
 from guard.core.rule import Problem
 from guard.core.text import one_line, quoted, some
-from guard.skills.facts import Raised, Verdict
+from guard.skills.facts import Raised
 from guard.skills.reading.frontmatter import SkillFile
 from guard.skills.reading.markdown import headings
 from guard.skills.reading.powers import grants, spelled
 from guard.skills.rules.policy import POLICY
+from guard.skills.verdict import Verdict
 
 if TYPE_CHECKING:
     from guard.skills.schemas import Schema

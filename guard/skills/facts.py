@@ -75,19 +75,6 @@ class Facts(NamedTuple):
         return Summary(self.name or "", self.summary, self.listed)
 
 
-class Verdict(NamedTuple):
-    """What a team's policies make of a SKILL.md."""
-
-    raised: Sequence[Raised]
-    named_keys: Sequence[Sequence[int]]  # the line and column of each key that a schema names
-
-    @classmethod
-    def from_plain(cls, fields: Sequence[Any]) -> "Verdict":
-        """Back from JSON, which has made lists of the records."""
-        raised, named_keys = fields
-        return cls(as_raised(raised), named_keys)
-
-
 class Skill(NamedTuple):
     folder: str
     file: Entry  # its SKILL.md, or the file that this links to

@@ -12,11 +12,12 @@ from guard.core.rule import Problem
 from guard.core.text import quoted
 from guard.repo.listing import Entry
 from guard.repo.scope import Scope
-from guard.skills.facts import Skill, Verdict
+from guard.skills.facts import Skill
 from guard.skills.find import SKILL_FILE
 from guard.skills.memo import Reading
 from guard.skills.rules.policy import POLICY
 from guard.skills.targets import Targets
+from guard.skills.verdict import Verdict
 
 if TYPE_CHECKING:
     from guard.skills.schemas import Schema

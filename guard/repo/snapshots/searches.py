@@ -48,7 +48,7 @@ class Searches:
         if not self._has_news:
             return
         length = self._repo.oid_length
-        queries = (*self._kept, *self._bulky, *self._found)
+        queries = {*self._kept, *self._bulky, *self._found}
         answers = {query: Listing.of(self.find(query), length).raw for query in queries}
         bulky = {query: raw for query, raw in answers.items() if len(raw) > _BULKY}
         small = {query: raw for query, raw in answers.items() if query not in bulky}
