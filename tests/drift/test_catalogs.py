@@ -125,3 +125,12 @@ def test_a_change_is_told_of_a_mirror_that_is_to_be_listed_in_its_place(repo):
     repo.git("rm", "-rq", "a")
     [finding] = [each for each in repo.findings("--staged") if each["rule"] == "drift-catalog"]
     assert "lacks b/kiln; should no longer list a/kiln" in finding["message"]
+
+
+def test_sets_of_mirrors_that_share_a_folder_are_listed_once(repo):
+    config = "skills: {mirrors: [[a, b], [c, b]]}\n"
+    copies = {f"{root}/kiln/SKILL.md": skill_md() for root in "abc"}
+    repo.save({**copies, ".guard.yaml": config, "README.md": "<!-- guard: catalog -->\n<!-- guard: end -->\n"})
+    repo.guard("skills", "sync")
+    assert repo.read("README.md").count("[kiln]") == 1
+    assert repo.rules() == []

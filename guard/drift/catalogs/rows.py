@@ -1,8 +1,7 @@
 """The rows that belong in a catalog."""
 
 import posixpath
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import quote
 
@@ -11,6 +10,7 @@ from guard.core.text import one_line
 from guard.drift import markdown
 from guard.drift.blurbs import blurbs
 from guard.drift.catalogs.table import Catalog
+from guard.drift.mirrors.copies import group_of_each_root
 from guard.skills.examiner import Examiner
 from guard.skills.find import SKILL_FILE, Skills
 
@@ -21,10 +21,7 @@ class Rows:
     def __init__(self, skills: Skills, examiner: Examiner) -> None:
         self.skills = skills
         self._examiner = examiner
-        self._mirrors: dict[str, list[Sequence[str]]] = defaultdict(list)  # by each of their roots
-        for roots in skills.config.mirrors:
-            for root in roots:
-                self._mirrors[root].append(roots)
+        self._mirrors = group_of_each_root(skills)
 
     @cached_property
     def _folders(self) -> SortedPaths:
@@ -55,8 +52,8 @@ class Rows:
     def copies_of(self, folder: str) -> Iterator[list[str]]:
         """For each declared set of mirrors that holds the skill, where its copies belong. Itself is among them."""
         for root in (folder, *parents(folder)):
-            for roots in self._mirrors.get(root, ()):
-                yield [each + folder.removeprefix(root) for each in roots]
+            if root in self._mirrors:
+                yield [each + folder.removeprefix(root) for each in self._mirrors[root]]
 
 
 def _address(catalog: Catalog, folder: str) -> str:
