@@ -125,6 +125,17 @@ def test_a_ruined_index_is_rebuilt_and_blocks_no_commit(repo, ruin):
     assert repo.json("skills", "status")["drift"] == [] and repo.search("throws") == ["wheel"]
 
 
+@pytest.mark.parametrize("paths", [[], ["skills"]])
+def test_a_folder_that_can_be_listed_and_not_entered_fails_a_check(repo, as_user, paths):
+    repo.save({KILN: skill_md()})
+    repo.put({KILN: "broken"})
+    (repo.root / KILN).parent.chmod(0o444)
+    try:
+        assert "Permission denied" in repo.call(*as_user, "guard", "check", *paths, code=3).err
+    finally:
+        (repo.root / KILN).parent.chmod(0o755)
+
+
 def test_an_unreadable_file_fails_a_check_but_does_not_stop_the_index(repo, as_user):
     repo.put({**skill_files(wheel="Throws."), KILN: skill_md(), "skills/wheel/notes.txt": ""})
     repo.call("chmod", "0", KILN, "skills/wheel/notes.txt")

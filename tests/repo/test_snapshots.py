@@ -250,3 +250,11 @@ def test_what_git_was_set_to_do_beforehand_is_not_done_again(repo, paths):
     repo.save({KILN: skill_md()})
     commands = git_commands(repo, "check", *paths)
     assert len(commands) == len(set(commands))
+
+
+@pytest.mark.parametrize("paths", [[], [KILN]])
+def test_files_are_gone_once_their_folder_is_a_link_to_itself(repo, paths):
+    repo.save({KILN: skill_md(body="See [the cones](notes/cones.md).\n"), "skills/kiln/notes/cones.md": ""})
+    shutil.rmtree(repo.root / "skills/kiln/notes")
+    repo.put({"skills/kiln/notes": Symlink("notes")})
+    assert repo.rules(*paths) == ["skill-broken-link"]

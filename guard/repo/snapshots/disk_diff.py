@@ -1,5 +1,6 @@
 """Having git compare the disk with its index."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from guard.repo.snapshots import conversion
 from guard.repo.snapshots.disk import entry_on_disk
 
 DIFF_FILES = ("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", "--")
+_DENIED = r"(?m)^(?!warning:).*: Permission denied$"
 
 Unstaged = dict[str, Entry | None]  # by path, with None for what is gone
 
@@ -36,7 +38,7 @@ class DiskDiff:
 
     def unstaged(self, skips_unreadable: bool) -> Unstaged:
         """What may differ from git's index. Ask only once."""
-        return self._edited_files() | self._untracked_files(skips_unreadable)
+        return self._edited_files(skips_unreadable) | self._untracked_files(skips_unreadable)
 
     @cached_property
     def _others(self) -> list[Call]:
@@ -53,9 +55,12 @@ class DiskDiff:
     def _compare(self, paths: Sequence[str]) -> Call:
         return self._repo.start(*DIFF_FILES, *paths)
 
-    def _edited_files(self) -> Unstaged:
-        changes = parse_raw(self._differences.output())
-        return {change.path: change.after and change.after._replace(oid="") for change in changes}
+    def _edited_files(self, skips_unreadable: bool) -> Unstaged:
+        code, out, err = self._differences.finish()
+        # Git only warns about a file that it may not look at, and then takes it for unchanged.
+        if code or (re.search(_DENIED, err) and not skips_unreadable):
+            raise GuardError(f"git cannot compare the working tree: {one_line(err)}")
+        return {change.path: change.after and change.after._replace(oid="") for change in parse_raw(out)}
 
     def _untracked_files(self, skips_unreadable: bool) -> Unstaged:
         found = {}

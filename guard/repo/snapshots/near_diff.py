@@ -43,7 +43,7 @@ class NearDiff(DiskDiff):
             super().start()
             return super().unstaged(skips_unreadable)
         if self._parents or any(entry.path not in self._edited for entry in self._glance.differing):
-            return self._edited_files()
+            return self._edited_files(skips_unreadable)
         return {entry.path: entry._replace(oid="") for entry in self._glance.differing}
 
     def edited_elsewhere(self, folders: Iterable[str], name: str) -> set[str]:

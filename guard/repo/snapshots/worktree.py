@@ -8,7 +8,7 @@ from guard.core import startup
 from guard.core.errors import GuardError
 from guard.core.paths import is_within_any
 from guard.repo.git import Call, Repo
-from guard.repo.listing import SUBMODULE, Entry, Listing, Paths
+from guard.repo.listing import LINK, SUBMODULE, Entry, Listing, Paths
 from guard.repo.snapshots import conversion
 from guard.repo.snapshots.disk import Folder, OnDisk, is_blob, read_if_as_stored
 from guard.repo.snapshots.disk_diff import DiskDiff, Unstaged
@@ -55,7 +55,10 @@ class WorkTree(OnDisk):
     @cached_property
     def unstaged(self) -> Unstaged:
         """What may differ from git's index."""
-        return self._diff.unstaged(self.skips_unreadable)
+        found = self._diff.unstaged(self.skips_unreadable)
+        # Git takes files for unchanged if their folder has become a link that goes round in a circle.
+        links = [path for path, entry in found.items() if entry and entry.mode == LINK]
+        return found | {entry.path: None for link in links for entry in self.index.paths.below(link)}
 
     @cached_property
     def paths(self) -> Paths:
