@@ -3,6 +3,7 @@
 from guard.config.model import Config
 
 YAML_SUFFIXES = (".yaml", ".yml")
+PLAN_SUFFIXES = ("plan.yaml", "plan.yml")  # each of the names below ends so
 TELLING_KEYS = ("upperBound", "highStakes", "requiresVerification")
 _NAMES = (".plan.yaml", ".plan.yml", "/delegation-plan.yaml", "/delegation-plan.yml")
 

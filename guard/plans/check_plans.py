@@ -1,16 +1,14 @@
 """Choosing the plans that a run answers for, and running their rules."""
 
-import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from guard.config.context import Checked, Context
-from guard.core.paths import is_within_any
 from guard.core.rule import Problem, Rule, apply, located
-from guard.plans.find import changed_links
+from guard.core.text import encode
+from guard.plans.find import changes_a_link, naming_what_is_gone
 from guard.plans.model import Claim, Neighbour, Plan
-from guard.plans.ownership.patterns import MAX_LENGTH
-from guard.plans.reading.discovery import find_plans, other_plans
+from guard.plans.reading.discovery import find_plans, load, other_plans
 from guard.plans.rules import advice, budget, form, ownership, tasks
 from guard.repo.scope import Scope
 
@@ -28,18 +26,26 @@ def check(context: Context) -> Checked:
     problems: list[Problem] = []
     if plans:
         problems += check_plans(plans, other_plans(scope.snapshot, context.config, own), shown)
-    links = set(changed_links(scope))
-    if links:
-        for plan in find_plans(Scope(scope.snapshot), context.config, own):
-            problems += located(_led_out_by(links, plan), plan.path)
+    for plan in find_plans(_at_stake(context), context.config, own):
+        problems += _brought_by_the_change(scope, plan, shown)
     return Checked(problems, len(plans))
 
 
-def _led_out_by(links: set[str], plan: Plan) -> Iterator[Problem]:
-    for entry in plan.unsafe_entries:
-        path = posixpath.normpath(entry.text[:MAX_LENGTH])
-        if is_within_any(path, links):
-            yield entry.fault
+def _at_stake(context: Context) -> Scope:
+    """Where a change may break a plan without touching it."""
+    if changes_a_link(context.scope):
+        return Scope(context.snapshot)
+    return Scope(context.snapshot, context.shared(naming_what_is_gone))
+
+
+def _brought_by_the_change(scope: Scope, plan: Plan, shown: Callable[[Rule], bool]) -> list[Problem]:
+    """The problems of an untouched plan that it did not have among the earlier files."""
+    problems = list(check_plans([plan], (), shown))
+    if not problems or not plan.source:
+        return []
+    earlier = load(scope.earlier, plan.path, encode(plan.source.text))
+    old = {(each.rule, each.line, each.column) for each in check_plans([earlier], (), shown)}
+    return [each for each in problems if (each.rule, each.line, each.column) not in old]
 
 
 def check_plans(

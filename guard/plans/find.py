@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from guard.config.context import Context
-from guard.config.plan_files import YAML_SUFFIXES, is_declared, may_be_plan
+from guard.config.plan_files import PLAN_SUFFIXES, YAML_SUFFIXES, is_declared, may_be_plan
+from guard.core.text import encode
 from guard.repo.listing import LINK, Entry
 from guard.repo.scope import Scope
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from guard.repo.cache import Cache
 
 MAX_SIZE = 16 << 20
+_FEW_NAMES = 100  # that are quicker to search a plan for than it is to parse
 
 
 def open_cache(scope: Scope) -> "Cache":
@@ -33,15 +35,36 @@ def yaml_entries(scope: Scope) -> set[Entry]:
     return entries
 
 
-def changed_links(scope: Scope) -> list[str]:
-    """A new link can lead an `owns` entry of an untouched plan out of the repository."""
-    return [path for path, change in (scope.changes or {}).items() if change.mode == LINK]
+def changes_a_link(scope: Scope) -> bool:
+    """That can lead an `owns` entry of an untouched plan out of the repository, or into another task's files."""
+    return any(change.mode == LINK for change in (scope.changes or {}).values())
+
+
+def naming_what_is_gone(context: Context) -> list[str]:
+    """The plans whose `owns` a deletion may give another meaning.
+
+    Only those that are plans by their path, since to find the others each deletion would have to read all YAML.
+    """
+    scope = context.scope
+    snapshot = scope.snapshot
+    if not scope.deleted:
+        return []
+    suffixes = YAML_SUFFIXES if context.config.plan_files else PLAN_SUFFIXES
+    declared = [entry for entry in snapshot.ending(*suffixes) if is_declared(entry.path, context.config)]
+    paths = {snapshot.follow(entry): entry.path for entry in declared}
+    if not paths or len(scope.telling_names) > _FEW_NAMES:
+        return list(paths.values())
+    names = list(map(encode, scope.telling_names))
+    texts = snapshot.read(filter(None, paths), MAX_SIZE)
+    return [paths[file] for file, data in texts if data and any(name in data for name in names)]
 
 
 def concerns(context: Context) -> bool:
     scope = context.scope
     entries = yaml_entries(scope)
-    if changed_links(scope) or any(entry.mode == LINK for entry in entries):
+    if changes_a_link(scope) or any(entry.mode == LINK for entry in entries):
+        return True
+    if context.shared(naming_what_is_gone):
         return True
     files = [entry for entry in entries if entry.is_file and not context.config.hides(entry.path)]
     if scope.is_whole:

@@ -17,11 +17,6 @@ class OwnedEntry(NamedTuple):
     pattern: Owned
 
 
-class UnsafeEntry(NamedTuple):
-    text: str
-    fault: Problem
-
-
 class Task:
     """`values` holds only the fields that are valid, so that rules between tasks do not repeat a field's fault."""
 
@@ -86,7 +81,6 @@ class Plan:
         self.tasks: list[Task] = []
         self.options: dict[str, int] = {}
         self.faults: list[Problem] = []  # those of its form, found while it was read
-        self.unsafe_entries: list[UnsafeEntry] = []
         self.taken: dict[str, str] = {}  # those of its scratch files that another plan claims first, and by what
 
     def problem(self, rule: Rule, node: Node, message: str, hint: str) -> Problem:

@@ -18,7 +18,7 @@ from guard.plugins.model import Plugin
 from guard.plugins.prompts import Place, Prompt, own_places, plugin_places, prompts_at
 from guard.plugins.tree import Tree
 from guard.repo.snapshots.snapshot import Snapshot
-from guard.skills.find import gone_paths, is_skill_file
+from guard.skills.find import is_skill_file
 
 RULES = rules.ALL
 
@@ -78,7 +78,7 @@ class _Survey:
         self.tree = Tree(snapshot)
         self.paths = paths
         above, self.plugins = model.find(self.tree, paths)
-        takes_away = bool(gone_paths(self.scope))
+        takes_away = bool(self.scope.gone)
         self.marketplaces = [each for each in above if takes_away or self._has(each.file.path)]
         self._prompts: dict[Place, set[Prompt]] = {}  # many entries of a marketplace may share one place
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from guard.core.paths import base_name, parents
 from guard.repo.changes import Changes, undone
 from guard.repo.listing import LINK, Entry
 from guard.repo.snapshots.snapshot import Snapshot
@@ -60,6 +61,24 @@ class Scope:
     @cached_property
     def deleted(self) -> set[str]:
         return {path for path, change in (self.changes or {}).items() if change.is_deletion}
+
+    @cached_property
+    def gone(self) -> set[str]:
+        """The deleted paths and the changed links: all through which a path may have led before the change."""
+        changes = (self.changes or {}).values()
+        return self.deleted | {change.path for change in changes if change.before and change.mode == LINK}
+
+    @cached_property
+    def emptied(self) -> set[str]:
+        """The folders that have gone with their files."""
+        above = {folder for path in self.gone for folder in parents(path)}
+        return {folder for folder in above if not self.snapshot.is_folder(folder)}
+
+    @cached_property
+    def telling_names(self) -> set[str]:
+        """Each path that led to something which has gone has one of these as a segment."""
+        links = (link.path for link in self.snapshot.links)
+        return set(map(base_name, self.gone.union(self.emptied, links)))
 
     def before(self, path: str) -> Sequence[Entry]:
         """What a path was before the change or the edit. For a plain check there is no before."""

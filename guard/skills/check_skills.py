@@ -107,9 +107,9 @@ class _SkillCheck:
         return found
 
     def _check_what_is_taken(self) -> Iterator[Problem]:
-        if not self.targets.gone:
+        if not self.scope.gone:
             return
-        signs = self.targets.telling_names | {"%"}  # a link may spell a name with escapes
+        signs = self.scope.telling_names | {"%"}  # a link may spell a name with escapes
         skill_files = self.examiner.mentioning(self.snapshot.ending("skill.md"), signs)
         entries = {
             folder: entry for folder, entry in self.skills.by_folder(skill_files).items() if folder not in self.entries

@@ -7,7 +7,7 @@ from functools import cached_property
 from guard.config.context import Context
 from guard.config.model import NAME, Config
 from guard.core.paths import folder_of, join, parents
-from guard.repo.listing import LINK, SUBMODULE, Entry
+from guard.repo.listing import SUBMODULE, Entry
 from guard.repo.scope import Scope
 from guard.repo.snapshots.snapshot import Snapshot
 from guard.skills import MAX_SIZE as MAX_SIZE
@@ -126,12 +126,6 @@ def affected_of(context: Context) -> set[str]:
     return context.shared(skills_of).affected(context.scope)
 
 
-def gone_paths(scope: Scope) -> set[str]:
-    """Paths through which a link may have led before this change."""
-    changes = (scope.changes or {}).values()
-    return scope.deleted | {change.path for change in changes if change.before and change.mode == LINK}
-
-
 def lies_loose(snapshot: Snapshot, entry: Entry) -> bool:
     """Whether a file or a link stands where a client looks for folders."""
     path = snapshot.in_context(entry.path)
@@ -147,6 +141,6 @@ def concerns(context: Context) -> bool:
     schemas = [policy.schema for policy in context.config.policies if policy.schema]
     if schemas and any(map(scope.touches, [NAME, *schemas])):
         return True
-    if not gone_paths(scope):
+    if not scope.gone:
         return False
     return bool(context.shared(skills_of).all) or any(lies_loose(scope.snapshot, link) for link in scope.snapshot.links)

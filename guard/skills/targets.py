@@ -3,10 +3,10 @@
 import posixpath
 from functools import cached_property
 
-from guard.core.paths import base_name, is_within_any, join, parents
+from guard.core.paths import is_within_any, join
 from guard.repo.listing import EXECUTABLE, FILE, LINK
 from guard.repo.scope import Scope
-from guard.skills.find import ROOT_SKILL_PARTS, gone_paths
+from guard.skills.find import ROOT_SKILL_PARTS
 
 
 class Contents:
@@ -32,9 +32,10 @@ class Contents:
 
 class Targets:
     def __init__(self, scope: Scope) -> None:
+        self._scope = scope
         self._snapshot = scope.snapshot
         self._is_whole = scope.is_whole
-        self.gone = gone_paths(scope)
+        self.gone = scope.gone
         self._contents: dict[str, Contents] = {}
         self._existing: dict[str, bool] = {}
 
@@ -87,21 +88,10 @@ class Targets:
     def was_taken(self, path: str) -> bool:
         """For a path that leads nowhere: whether that is this change's doing."""
         for way in filter(None, {posixpath.normpath(path), self._snapshot.resolve(path)}):
-            if way in self._emptied or is_within_any(way, self.gone):
+            if way in self._scope.emptied or is_within_any(way, self.gone):
                 return True
         return False
 
     def may_be_taken(self, path: str) -> bool:
         """A quick test that holds for every path that was taken, whichever folder it starts from."""
-        return not self.telling_names.isdisjoint(path.split("/"))
-
-    @cached_property
-    def _emptied(self) -> set[str]:
-        above = {folder for path in self.gone for folder in parents(path)}
-        return {folder for folder in above if not self._snapshot.is_folder(folder)}
-
-    @cached_property
-    def telling_names(self) -> set[str]:
-        """Each path that was taken has one of these as a segment."""
-        links = (link.path for link in self._snapshot.links)
-        return set(map(base_name, self.gone.union(self._emptied, links)))
+        return not self._scope.telling_names.isdisjoint(path.split("/"))

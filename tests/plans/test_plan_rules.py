@@ -180,6 +180,40 @@ def test_a_commit_is_checked_against_untouched_plans(repo):
     assert found == [("a.plan.yaml", "plan-shared-scratch"), (PLAN, "plan-owns-path")]
 
 
+@pytest.mark.parametrize(
+    ("owns", "gone", "rule"),
+    [
+        (["src/old.py", "**/*.md"], "src/old.py", "plan-ownership"),
+        (["alias", "**/*.md"], "src/old.py", "plan-ownership"),
+        (["**/Makefile", "**/*.md"], "Makefile", "plan-ownership"),
+        (["{name}/", "docs/"], "{name}/x", "plan-owns-path"),
+    ],
+)
+def test_a_deletion_is_told_of_what_it_breaks_in_an_untouched_plan(repo, owns, gone, rule):
+    plan = plan_yaml(job("a", owns=owns[:1]), job("b", owns=owns[1:]), job("c", tier="old-fault"))
+    repo.save({PLAN: plan, gone: "", "src/other": "", "spare": "", "alias": Symlink("src/old.py")})
+    assert repo.rules() == ["plan-tier"]
+    repo.git("rm", "-q", "spare")
+    assert repo.rules("--staged") == []
+    repo.git("rm", "-q", gone)
+    assert repo.rules("--staged") == [rule]
+    assert sorted(repo.rules()) == [rule, "plan-tier"]
+
+
+def test_a_deletion_is_held_against_the_plans_that_the_config_names(repo):
+    plan = plan_yaml(job("a", owns=["old.py"]), job("b", owns=["**/*.md"]))
+    config = "plans: {include: [jobs/]}\nexclude: [vendor/]\n"
+    repo.save({"jobs/next.yml": plan, "vendor/their.plan.yaml": plan, "old.py": "", ".guard.yaml": config})
+    repo.git("rm", "-q", "old.py")
+    assert [each["path"] for each in repo.findings("--staged")] == ["jobs/next.yml"]
+
+
+def test_a_link_is_told_of_the_overlap_that_it_brings(repo):
+    repo.save({PLAN: plan_yaml(job("a", owns=["lib/"]), job("b", owns=["src/"])), "lib": Symlink("next"), "src/x": ""})
+    repo.add({"next": Symlink("src")})
+    assert repo.rules("--staged") == ["plan-ownership"]
+
+
 def test_plan_check_knows_the_other_plans(repo):
     repo.put({PLAN: plan_yaml(), "copy.plan.yaml": plan_yaml()})
     assert "of copy.plan.yaml" in repo.guard("plan", "check", PLAN, code=1).out

@@ -7,7 +7,7 @@ from guard.core.nodes import INTEGER, LIST, MAPPING, STRING, Node
 from guard.core.rule import Rule
 from guard.core.text import quoted
 from guard.plans.fields import OPTIONS, PLAN, TASK, Field, Mend, Type
-from guard.plans.model import OwnedEntry, Plan, Task, UnsafeEntry
+from guard.plans.model import OwnedEntry, Plan, Task
 from guard.plans.ownership.layout import Layout
 from guard.plans.ownership.patterns import EntryError, read_entry
 from guard.plans.reading.keys import StrayKey, stray_keys
@@ -80,7 +80,6 @@ class Builder:
             task.owns.append(OwnedEntry(entry, self._read_entry(entry.text)))
         except EntryError as error:
             self._fault(form.OWNS_PATH, entry, f"the owned path {quoted(entry.text)} {error}", Mend(error.hint))
-            self._plan.unsafe_entries.append(UnsafeEntry(entry.text, self._plan.faults[-1]))
 
     def _fields(self, node: Node, fields: dict[str, Field], label: str) -> dict[str, Any]:
         """The valid values of a mapping. That of a list of texts is the nodes of its valid items."""

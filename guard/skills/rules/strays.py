@@ -91,7 +91,7 @@ def loose(skills: Skills, scope: Scope, targets: Targets) -> Iterator[Problem]:
     snapshot = skills.snapshot
     entries = _in_client_folders(skills, _near_client_folders(scope))
     links = [entry for entry in entries if entry.mode == LINK]
-    if targets.gone:
+    if scope.gone:
         others = _in_client_folders(skills, snapshot.links)
         links += [link for link in others if targets.was_taken(join(folder_of(link.path), snapshot.target(link)))]
     for link in dict.fromkeys(links):
