@@ -14,6 +14,8 @@ from guard.repo.snapshots.disk import entry_on_disk
 
 DIFF_FILES = ("diff-files", "-z", "-0", "--no-renames", "--ignore-submodules=dirty", "--")
 _DENIED = r"(?m)^(?!warning:).*: Permission denied$"
+# Git also warns of a folder that is not there, if all the paths that it is given lie in it.
+_NOT_ENTERED = r"(?m)could not open directory .*$(?<!: No such file or directory)(?<!: Not a directory)"
 
 Unstaged = dict[str, Entry | None]  # by path, with None for what is gone
 
@@ -67,7 +69,7 @@ class DiskDiff:
         for call in self._others:
             code, out, err = call.finish()
             # Git only warns about a folder that it cannot enter, and then lists nothing in it.
-            if code or ("could not open directory" in err and not skips_unreadable):
+            if code or (re.search(_NOT_ENTERED, err) and not skips_unreadable):
                 raise GuardError(f"git cannot list the working tree: {one_line(err)}")
             for path in split_nul(out):
                 found[path.rstrip("/")] = self._untracked(path)
