@@ -1,4 +1,5 @@
 import json
+import os
 
 import pyromark
 import pytest
@@ -47,6 +48,20 @@ def test_the_page_puts_gains_first_and_nothing_is_written(saved):
         "  skills/kiln: SKILL.md, scripts/ramp.sh",
     ]
     assert not (saved.root / ".git/guard").exists()
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_files_that_were_saved_without_a_change_are_read_as_they_were(saved, is_tracked):
+    manifest = ".claude-plugin/plugin.json"
+    saved.save({manifest: '{"name": "pottery", "version": "1"}'})
+    for path in (manifest, "skills/glaze/SKILL.md"):
+        os.utime(saved.root / path, (1, 1))
+        if not is_tracked:
+            saved.git("rm", "-q", "--cached", path)
+    saved.put(WIDER)
+    on_disk = saved.json("skills", "diff")
+    saved.git("add", "-A")
+    assert on_disk == saved.json("skills", "diff", "--staged")
 
 
 def test_the_disk_the_index_and_a_range_from_its_merge_base_agree(saved):

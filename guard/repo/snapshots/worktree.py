@@ -12,7 +12,7 @@ from guard.repo.listing import LINK, SUBMODULE, Entry, Listing, Paths
 from guard.repo.snapshots import conversion
 from guard.repo.snapshots.disk import Folder, OnDisk, is_blob, read_if_as_stored
 from guard.repo.snapshots.disk_diff import DiskDiff, Unstaged
-from guard.repo.snapshots.patched import Patched
+from guard.repo.snapshots.patched import Patch, Patched
 from guard.repo.snapshots.snapshot import Snapshot, Stored
 
 _MANY = 20
@@ -66,6 +66,11 @@ class WorkTree(OnDisk):
         if isinstance(indexed, Listing):
             return indexed.patched(self.unstaged)
         return Patched(indexed, self.unstaged, self.oid_length)
+
+    def patched(self, patch: Patch) -> Snapshot:
+        """The patch may leave only unstaged files whose blobs git has, as of one that was saved and not changed."""
+        left = [entry for path, entry in self.unstaged.items() if entry and path not in patch]
+        return super().patched({**{entry.path: entry for entry in self.hashed(left)}, **patch})
 
     def tracks(self, path: str) -> bool:
         return self.index.get(path) is not None
