@@ -117,6 +117,11 @@ class Repo:
             return False
         return any(name.endswith(".promisor") for name in names)
 
+    @property
+    def may_be_sparse(self) -> bool:
+        """Whether the disk may lack tracked folders on purpose. Git keeps the file once that has been turned off."""
+        return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))
+
     def cache_file(self, kind: str) -> str:
         return os.path.join(self.common_dir, "guard", f"{kind}-cache.db")
 

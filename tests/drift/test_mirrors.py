@@ -185,3 +185,9 @@ def test_sync_does_not_delete_the_last_copy_of_a_file_that_it_wrote(mirrored):
 def test_sync_says_when_git_ignores_a_mirror(repo):
     repo.put({f"{CLAUDE}/SKILL.md": skill_md(), ".gitignore": ".agents/\n", **DECLARED})
     assert "git ignores .agents/skills" in repo.guard("skills", "sync").err
+
+
+def test_a_named_copy_is_compared_with_one_that_a_sparse_checkout_leaves_out(siblings):
+    siblings.git("sparse-checkout", "set", ".claude")
+    siblings.put({f"{CLAUDE}/a": "new"})
+    assert drift_rules(siblings, CLAUDE) == drift_rules(siblings) == ["drift-copy"]

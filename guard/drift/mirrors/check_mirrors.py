@@ -61,7 +61,7 @@ class _MirrorCheck:
         tree = self.skills.snapshot
         if not touched:
             return ()
-        if not isinstance(tree, OnDisk):
+        if not isinstance(tree, OnDisk) or (tree.repo and tree.repo.may_be_sparse):
             return client_folders(self.skills)
         # For a few files on disk, a look at the folder spares git a walk through the whole working tree.
         return {folder for parent in set(map(parent_of, touched)) for folder in _on_disk(tree, parent)}
