@@ -4,6 +4,7 @@ import json
 import os
 import queue
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -277,6 +278,24 @@ def test_a_change_on_disk_is_noticed_with_or_without_a_keystroke(repo, start):
     assert editor.type(KILN, text + "a") == []
     (repo.root / "skills/kiln/references/cones.md").unlink()
     editor.shown(KILN, lambda params: params["diagnostics"])
+
+
+def test_a_mirror_is_read_from_the_disk_and_not_from_what_is_staged(repo, start):
+    copies = {f"{root}/kiln/SKILL.md": skill_md() for root in ("skills", "copies")}
+    notes = {f"{root}/kiln/notes.md": "old" for root in ("skills", "copies")}
+    repo.save({**copies, **notes, ".guard.yaml": "skills: {mirrors: [[skills, copies]]}"})
+    repo.put({"skills/kiln/notes.md": "new"})
+    editor = start(repo)
+    assert codes(editor.open(KILN, skill_md())) == ["drift-mirror"]
+    repo.guard("skills", "sync")
+    editor.shown(KILN, is_clean)
+
+
+def test_a_link_to_a_folder_that_is_deleted_and_still_staged_is_broken(repo, start):
+    text = skill_md(body="See [the cones](../../cones/).\n")
+    repo.save({KILN: text, "cones/six.md": ""})
+    shutil.rmtree(repo.root / "cones")
+    assert codes(start(repo).open(KILN, text)) == ["skill-broken-link"]
 
 
 @pytest.mark.parametrize("neighbours", [1, 60], ids=["few", "a crowd"])

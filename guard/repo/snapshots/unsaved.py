@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
+from guard.core.paths import is_within, parents
+from guard.core.text import encode
 from guard.repo.listing import FILE, Entry, Listing, Paths
 from guard.repo.snapshots.disk import blob_id
-from guard.repo.snapshots.patched import Patched
 from guard.repo.snapshots.snapshot import Snapshot
 
 
@@ -30,13 +31,18 @@ class Unsaved(Snapshot):
 
     @cached_property
     def paths(self) -> Paths:
-        return Patched(self._tree.paths, self._entries, self.oid_length)
+        return self._tree.listing.patched(self._entries)
 
     def get(self, path: str) -> Entry | None:
         return self._entries.get(path) or self._tree.get(path)
 
     def is_folder(self, path: str) -> bool:
-        return self._tree.is_folder(path) or super().is_folder(path)
+        return self._tree.is_folder(path) or any(path in parents(file) for file in self._texts)
+
+    def under(self, path: str) -> list[Entry]:
+        saved = [entry for entry in self._tree.under(path) if entry.path not in self._texts]
+        unsaved = [entry for entry in self._entries.values() if is_within(entry.path, path)]
+        return sorted(saved + unsaved, key=lambda entry: encode(entry.path))
 
     def containing(self, *texts: str) -> list[Entry]:
         saved = [entry for entry in self._tree.containing(*texts) if entry.path not in self._texts]

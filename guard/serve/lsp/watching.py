@@ -86,6 +86,7 @@ class Watched(Unsaved):
         return super().is_folder(path)
 
     def under(self, path: str) -> list[Entry]:
+        self._watch.add(path)
         found = super().under(path)
         self._watch.add_all(found)
         return found
