@@ -200,7 +200,7 @@ def test_many_links_are_followed_as_they_are_on_disk(repo, opened):
 
 
 def test_a_look_at_one_far_path_agrees_with_the_whole(repo, opened):
-    tracked = ("linked", "filed", "gone", "sparse", "edited", "thinned", "flattened")
+    tracked = ("linked", "filed", "gone", "sparse", "edited", "thinned", "flattened", "emptied")
     repo.save({".gitignore": "ignored/\n", "thinned/f": ""} | {f"{top}/in/f": "" for top in tracked})
     repo.git("update-index", "--skip-worktree", "sparse/in/f")
     for top in ("module", "nested"):
@@ -210,6 +210,7 @@ def test_a_look_at_one_far_path_agrees_with_the_whole(repo, opened):
     for folder in ("linked", "filed", "gone", "sparse", "thinned/in", "flattened/in"):
         shutil.rmtree(repo.root / folder)
     repo.put({"flattened/in": ""})
+    (repo.root / "emptied/in/f").unlink()
     repo.put({"linked": Symlink("edited"), "filed": "", "ignored/in/f": "", "new/in/f": "", "edited/in/f": "new"})
     whole = WorkTree(opened())
     for top in (*tracked, "module", "nested", "ignored", "new", "..", "new/..", ".git"):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from guard.core import startup
 from guard.core.files import relative_to
-from guard.core.paths import folder_of, is_within, is_within_any
+from guard.core.paths import folder_of, is_within, is_within_any, join
 from guard.repo.git import Repo
 from guard.repo.listing import LINK, Entry, Listing
 from guard.repo.snapshots.conversion import MAX_PATHSPECS
@@ -100,8 +100,13 @@ class NearTree(WorkTree):
 
     def is_folder(self, path: str) -> bool:
         is_listed = super().is_folder(path)
-        if self._is_near(path) or is_listed == is_real_folder(self.root, path):
+        if not path or self._is_near(path):
             return is_listed
+        is_on_disk = is_real_folder(self.root, path)
+        if not is_listed and not is_on_disk:
+            return False
+        if is_listed and is_on_disk and self.tracks(_first_below(self.root, path)):
+            return True
         return self._around(path).is_folder(path)
 
     def under(self, path: str) -> list[Entry]:
@@ -144,3 +149,15 @@ class NearTree(WorkTree):
         if entry and entry.mode == LINK:
             return entry
         return None
+
+
+def _first_below(root: str, folder: str) -> str:
+    """Some file in a folder, or an empty folder, found without listing the rest."""
+    while True:
+        with os.scandir(os.path.join(root, folder)) as children:
+            child = next(children, None)
+        if child is None:
+            return folder
+        if not child.is_dir(follow_symlinks=False):
+            return join(folder, child.name)
+        folder = join(folder, child.name)
