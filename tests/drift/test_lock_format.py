@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 from drift.helpers import FILES, READ, SCRIPT, drift, drift_rules, messages
@@ -131,6 +133,53 @@ def test_a_damaged_lock_is_an_error_that_one_command_mends(locked, damage):
     assert "guard skills lock" in locked.guard("skills", "status", code=1).err
     locked.guard("skills", "lock")
     assert locked.read("guard.lock") == good
+
+
+def with_line_ends(ending):
+    return lambda text: re.sub(r"(?m)^(?!#).*$", lambda line: line[0] + ending, text.rstrip()) + "\n"
+
+
+HAND_EDITS = {
+    "spaces": with_line_ends("  "),
+    "tabs": lambda text: text.replace('"\n', '"\t\n'),
+    "comments": with_line_ends(""" # it's "agreed\""""),
+    "a document marker": lambda text: "---\n" + text,
+}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("edit", HAND_EDITS.values(), ids=HAND_EDITS)
+def test_what_means_nothing_in_yaml_means_nothing_in_the_lock(repo, edit, version):
+    clean = (PROJECT / f"tests/data/lock-v{version}").read_text()
+    assert yaml.load(edit(clean), yaml.CSafeLoader) == yaml.safe_load(clean)
+    repo.save({**FILES, "guard.lock": edit(clean)})
+    assert repo.rules() == []
+    repo.put({"skills/glaze/notes.md": ""})
+    assert drift_rules(repo) == ["drift-lock"]
+
+
+def test_a_comment_may_stand_among_the_pins(locked):
+    locked.lock("--pin", "skills/glaze", "--pin", "skills/wheel")
+    locked.put({"guard.lock": locked.read("guard.lock").replace("  - pin", "  # vendored\n  - pin")})
+    assert locked.rules() == []
+
+
+@pytest.mark.parametrize("command", ["ls # all", 'echo "a" # b', """echo "it's" # b"""])
+def test_a_comment_in_a_command_is_a_part_of_it(repo, command):
+    repo.add({KILN: skill_md(body=f"!`{command}`")})
+    repo.lock()
+    assert drift(repo) == []
+    repo.add({KILN: skill_md(body=f"!`{command}x`")})
+    assert drift_rules(repo) == ["drift-lock"]
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("version: 2", "verson: 2"), ("- script", "- scrip"), ("- pin", "- pan")])
+def test_damage_is_shown_on_its_line(locked, right, wrong):
+    locked.lock("--pin", "skills/glaze")
+    text = locked.read("guard.lock").replace(right, wrong)
+    locked.put({"guard.lock": text})
+    [found] = locked.findings()
+    assert wrong in text.splitlines()[found["line"] - 1]
 
 
 def test_a_newer_lock_is_never_rewritten(locked):

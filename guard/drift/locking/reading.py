@@ -14,7 +14,10 @@ EVERYTHING = ""  # the pin of the root
 
 _TEXT = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
 _PIN = rf"  - pin: ({_TEXT})"
-_START = rf"(?:#.*\n|\n)*version: ([12])\n+(?:pins:\n((?:{_PIN}\n)+))?(?:#.*\n|\n)*"
+_GAP = r"(?:#.*\n|\n)*"
+_OPENING = rf"{_GAP}(?:---\n{_GAP})?"
+_START = rf"{_OPENING}version: ([12])\n{_GAP}(?:pins:\n{_GAP}(?:{_PIN}\n{_GAP})*)?"
+_BEFORE_COMMENT = rf"(?:{_TEXT}?|'[^']*'?|[^#\"']+)*"  # a quote that is not closed runs to the end, and is read once
 _ITEM = (
     rf"  - (?P<kind>{TOOL}|{HOOK}|{COMMAND}): (?P<value>{_TEXT}|'[^'\n]*')\n"
     rf"|  - {SCRIPT}: (?P<script>{_TEXT})\n    blob: (?P<blob>\w+)\n"
@@ -41,6 +44,13 @@ class DamagedError(GuardError):
         self.line = line
 
 
+class _ItemError(Exception):
+    """At this offset in an entry's lines stands nothing that guard writes."""
+
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+
+
 class NewerError(GuardError):
     def __init__(self, version: str) -> None:
         super().__init__(f"{LOCK_FILE} has format version {version}, which is newer than this guard; upgrade guard")
@@ -58,7 +68,8 @@ class Lock:
         body, footer, rest = self._text.rpartition("\n" + FOOTER)
         if not start or not footer or rest.strip() or has_conflict(data):
             _refuse_newer(data)
-            raise self._damage(len(self._text) if start else 0)
+            sound = self._text if start else _start_of(self._text, _OPENING)
+            raise self._damage(len(sound))
         self.version = int(start[1])
         self.pins = pins_in(encode(start[0]))
         self.blocks: dict[str, str] = {}  # each skill's entry, from the character after the first quote
@@ -84,11 +95,14 @@ class Lock:
     def record(self, folder: str) -> Record:
         if folder not in self.blocks:
             return NOTHING
-        lines = self.blocks[folder].partition("\n")[2] + "\n"
+        heading, _, lines = self.blocks[folder].partition("\n")
         try:
             if self.version == 1:
-                return _record_1(lines)
-            return _record(lines)
+                return _record_1(lines + "\n")
+            return _record(lines + "\n")
+        except _ItemError as error:
+            first_item = self._offsets[folder] + len(f'"{heading}\n')
+            raise self._damage(first_item + error.offset) from None
         except (ValueError, RecursionError):
             raise self._damage(self._offsets[folder]) from None
 
@@ -109,7 +123,7 @@ def _record(lines: str) -> Record:
     while end < len(lines):
         item = re.compile(_ITEM).match(lines, end)
         if not item:
-            raise ValueError
+            raise _ItemError(end)
         end = item.end()
         if item["kind"]:
             powers.add(Power(item["kind"], _unquote(item["value"])))
@@ -157,7 +171,22 @@ def _refuse_newer(data: bytes) -> None:
 
 
 def _text_of(data: bytes) -> str:
-    return decode(data).removeprefix("\ufeff").replace("\r\n", "\n")
+    lines = decode(data).removeprefix("\ufeff").split("\n")
+    return "\n".join(map(_as_written, lines))
+
+
+def _as_written(line: str) -> str:
+    """Without what a checkout or a hand may have left at its end."""
+    if "#" in line and not line.startswith("#"):
+        line = _start_of(line, _BEFORE_COMMENT)
+    return line.rstrip(" \t\r")
+
+
+def _start_of(text: str, pattern: str) -> str:
+    """For a pattern that can match nothing."""
+    start = re.match(pattern, text)
+    assert start
+    return start[0]
 
 
 def _unquote(text: str) -> str:
