@@ -33,6 +33,15 @@ def load(source: Source) -> Node:
     return _Parser(source).document()
 
 
+def complaint(path: str, data: bytes) -> str:
+    """The place and the cause, for a file that Python's own parser, which is quicker, has refused."""
+    try:
+        load(Source.from_bytes(data))
+    except UnreadableError as error:
+        return f"{path}:{error.line}:{error.column}: {error.message}. {error.hint}"
+    return f"{path}: a number in it is too long."  # the one thing that only that parser refuses
+
+
 class _Parser:
     def __init__(self, source: Source) -> None:
         self.source = source

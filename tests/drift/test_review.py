@@ -160,6 +160,22 @@ def test_a_skill_is_listed_when_a_rival_takes_its_prompts(saved, name, cases):
     assert "skills/kiln" not in review(saved)
 
 
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        pytest.param('[{"query": "a"},\n]', "evals.json:1:16: not valid JSON: a comma follows", id="a spare comma"),
+        pytest.param("[" * 5000, "nests deeper than the limit", id="deep"),
+        pytest.param(" " * (5 << 20), "larger than the limit of 4 MiB", id="large"),
+    ],
+)
+def test_prompts_that_cannot_be_read_are_named_when_they_are_needed(saved, text, said):
+    saved.save({"skills/kiln/evals/evals.json": text})
+    saved.put({"skills/kiln/notes.md": ""})
+    assert saved.guard("skills", "diff").err == ""
+    saved.put(skill_files(wheel="Schedule a bisque or raku firing in the kiln."))
+    assert said in saved.guard("skills", "diff").err
+
+
 def test_only_a_new_twin_is_named_and_a_copy_is_none(saved):
     words = "Schedules a slow bisque firing for thick stoneware pots in an electric kiln, with a long hold"
     saved.save({KILN: skill_md(description=words)})

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from guard.core import jsonfile
+from guard.core.console import warn
 from guard.skills.find import MAX_SIZE, Skills
 
 _FILE = r"(?s)(?:(.*)/)?evals/(?:evals|trigger[^/]*)\.json"
@@ -25,16 +27,24 @@ def prompts_of(skills: Skills) -> dict[str, list[Prompt]]:
             folders[entry] = path[1] or ""
     found = defaultdict(list)
     for entry, data in skills.snapshot.read(folders, MAX_SIZE):
-        for prompt in _prompts_in(data or b""):
+        for prompt in _prompts_in(_document(entry.path, data)):
             found[folders[entry]].append(prompt)
     return found
 
 
-def _prompts_in(data: bytes) -> Iterator[Prompt]:
+def _document(path: str, data: bytes | None) -> object:
+    """None if it cannot be read. That is said, since no word of routing would otherwise mean that all is well."""
+    if data is None:
+        warn(f"routing leaves out {path}, which is larger than the limit of 4 MiB")
+        return None
     try:
-        cases = json.loads(data)
+        return json.loads(data)
     except (ValueError, RecursionError):
-        return
+        warn(f"routing leaves out {jsonfile.complaint(path, data)}")
+        return None
+
+
+def _prompts_in(cases: object) -> Iterator[Prompt]:
     if isinstance(cases, dict):
         cases = cases.get("evals")
     if not isinstance(cases, list):
