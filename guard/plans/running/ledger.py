@@ -62,9 +62,13 @@ class Stored(NamedTuple):
 
 def _journal_rows(ledger: str) -> Iterator[Any]:
     with suppress(FileNotFoundError), open(journal_of(ledger), "rb") as journal:
-        for line in journal:
-            if line.endswith(b"\n"):  # a kill can cut the last one short
+        for number, line in enumerate(journal, 1):
+            if not line.endswith(b"\n"):  # a kill can cut the last one short
+                return
+            try:
                 yield json.loads(line)
+            except ValueError:
+                raise ValueError(f"line {number} of {os.path.basename(journal_of(ledger))} is not JSON") from None
 
 
 class Ledger:

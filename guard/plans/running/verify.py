@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from guard.config.model import LOCK_FILE
+from guard.core import jsonfile
 from guard.core.console import warn
 from guard.core.errors import UsageError, reason
 from guard.core.files import read_limited
@@ -124,23 +125,26 @@ def _run_checks(project: Project, timeout: float) -> dict[str, Checked]:
 def _read_results(path: str) -> Stored | dict[str, Any]:
     """A ledger, or replies by task."""
     try:
-        data = read_limited(path, _MAX_SIZE)
-        if data is None:
-            raise UsageError(f"{path} is larger than the limit of 64 MiB")
-        document = parse_reply(data, MAX_DEPTH + 4)  # a ledger has a reply that far down
+        document = _read_json(path)
         if not isinstance(document, dict):
             raise UsageError(f"{path} must be a ledger, or a JSON object that maps task ids to replies")
         if isinstance(document.get("results"), list):
             return Stored.of(document, path)
     except OSError as error:
         raise UsageError(reason(error)) from None
-    except json.JSONDecodeError as error:
-        raise UsageError(f"{path}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}") from None
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not UTF-8, at byte {error.start:,}") from None
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
     return document
+
+
+def _read_json(path: str) -> object:
+    data = read_limited(path, _MAX_SIZE)
+    if data is None:
+        raise UsageError(f"{path} is larger than the limit of 64 MiB")
+    try:
+        return parse_reply(data, MAX_DEPTH + 4)  # a ledger has a reply that far down
+    except (json.JSONDecodeError, UnicodeDecodeError):
+        raise UsageError(jsonfile.complaint(path, data)) from None
 
 
 def _judge_results(project: Project, replies: Stored | dict[str, Any], checks: dict[str, Checked]) -> Outcome:

@@ -29,7 +29,9 @@ def test_replies_of_another_runner(runs, repo):
 
 
 BAD_RESULTS = {
-    "a stray comma": ('{\n"a": 1,}', "r.json:2:"),
+    "a stray comma": ('{\n"a": 1,}', "r.json:2:7: not valid JSON: a comma follows"),
+    "a reply as a model writes it": ("```json\n{}\n```", "Markdown code fence"),
+    "Windows-1252": (b'{"caf\xe9": 1}', "r.json:1:6: the file is not UTF-8"),
     "a list": ("[]", "object"),
     "a repeated key": ('{"a": 1, "a": 2}', "twice"),
     "a damaged ledger": ('{"results": [{"id": 3}]}', "`id`"),
@@ -41,6 +43,12 @@ def test_results_that_cannot_be_read(runs, repo, text, said):
     runs.plan(job())
     repo.put({"r.json": text})
     assert said in repo.guard(*VERIFY, "r.json", code=2).err
+
+
+def test_damage_in_a_journal_is_not_blamed_on_its_ledger(runs, repo):
+    runs.plan(job())
+    repo.put({"r.json": '{"results": []}', "r.jsonl": "{broken\n"})
+    assert "line 1 of r.jsonl" in repo.guard(*VERIFY, "r.json", code=2).err
 
 
 def test_nothing_to_verify_is_no_pass(runs, repo):
