@@ -1,9 +1,10 @@
 """What a change does to plugins, for a reviewer: the code that they now start, and whether users will get it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from guard.config.model import Config
+from guard.core.console import warn
 from guard.core.paths import join, with_parents
 from guard.core.text import shell_word
 from guard.plugins import model, shell
@@ -42,13 +43,17 @@ class _State(NamedTuple):
     tree: Tree
 
 
-def plugin_changes(before: Snapshot, after: Snapshot, paths: Iterable[str], config: Config) -> list[PluginChange]:
+def plugin_changes(before: Snapshot, after: Snapshot, paths: Collection[str], config: Config) -> list[PluginChange]:
     """The plugins that gain or lose a power, or change under the same version. `paths` include the deleted ones."""
     changes = []
-    for pair in compared(before, after, paths, config):
+    tree = Tree(after)
+    for pair in compared(Tree(before), tree, paths, config):
         change = pair.summary()
         if change.gains or change.losses or change.same_version:
             changes.append(change)
+    for fault in dict.fromkeys(tree.faults):
+        if fault.path in paths:
+            warn(f"the review leaves out {fault.path}:{fault.line}:{fault.column}: {fault.message}. {fault.hint}")
     return changes
 
 
@@ -93,11 +98,11 @@ class Pair(NamedTuple):
         )
 
 
-def compared(before: Snapshot, after: Snapshot, paths: Iterable[str], config: Config) -> Iterator[Pair]:
-    shown = with_links(after, [path for path in paths if not config.hides(path)])
+def compared(before: Tree, after: Tree, paths: Iterable[str], config: Config) -> Iterator[Pair]:
+    shown = with_links(after.snapshot, [path for path in paths if not config.hides(path)])
     changed = with_parents(shown)
-    old = _states(Tree(before), shown, config)
-    new = _states(Tree(after), shown, config)
+    old = _states(before, shown, config)
+    new = _states(after, shown, config)
     for key in sorted(old.keys() | new.keys()):
         yield Pair(old.get(key), new.get(key), changed)
 

@@ -54,7 +54,7 @@ def _answered_for(context: Context, survey: "_Survey") -> list[Problem]:
 
 def _kept_versions(context: Context) -> Iterator[Problem]:
     scope = context.scope
-    for pair in compared(scope.earlier, scope.snapshot, scope.changes or (), context.config):
+    for pair in compared(Tree(scope.earlier), Tree(scope.snapshot), scope.changes or (), context.config):
         version = pair.kept_version
         if version:
             message = f"the plugin has changed and is still {quoted(version.text)}, so its users get no update"

@@ -63,6 +63,11 @@ class Tree:
                 elif entry.mode != SUBMODULE:
                     yield Reached(spelt, entry)
 
+    @property
+    def faults(self) -> list[Problem]:
+        """Of the JSON files that have been asked for."""
+        return [file.fault for file in self._json.values() if file and file.fault]
+
     def json(self, path: str) -> JsonFile | None:
         """None if there is no such file."""
         self.read_json([path])

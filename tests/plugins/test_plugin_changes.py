@@ -182,6 +182,17 @@ def test_a_reviewer_is_shown_new_and_lost_powers(repo):
     assert (change.path, change.name, change.kind, change.same_version) == ("", "pottery", "changed", True)
 
 
+@pytest.mark.parametrize("path", [".mcp.json", HOOKS, MANIFEST, MARKETPLACE])
+def test_a_reviewer_is_told_of_a_changed_file_that_cannot_be_read(repo, path):
+    repo.save(plugin())
+    repo.put({path: '{"name": "pottery",}'})
+    assert f"{path}:1:19: not valid JSON: a comma" in repo.guard("skills", "diff").err
+    repo.git("add", "-A")
+    repo.save()
+    repo.put(EDIT)
+    assert repo.guard("skills", "diff").err == ""
+
+
 def test_a_new_plugin_gains_all_that_it_has(repo):
     files = moved(plugin(mcpServers={"heat": {"url": "https://example.com"}}), "p")
     [change] = changes_of(repo, {"README.md": ""}, files)
