@@ -1,6 +1,7 @@
 """Additions to a manager's config."""
 
 import pytest
+import tomlkit
 
 from guard.repo.git import Repo
 from guard.setup.editing.documents import Addition, Document
@@ -56,3 +57,12 @@ def test_an_edit_that_would_change_something_else_is_left_to_the_user(repo, text
 def test_json_keeps_its_layout(repo):
     after = '{\n  "a": "//", // b\n  "c": 1,\n  "repos": [\n    {\n      "repo": "new"\n    }\n  ]\n}\n'
     assert edit(repo, '{\n  "a": "//", // b\n  "c": 1\n}\n', ITEM, "config.jsonc").new == after
+
+
+@pytest.mark.parametrize("text", ['[[repos]]\nrepo = "old"', '[[repos]]\r\nrepo = "old"', "a = 1", "# a", ""])
+def test_toml_needs_no_last_newline(repo, text):
+    change = edit(repo, text, ITEM, "config.toml")
+    assert not change.by_hand
+    assert change.new.startswith(text)
+    assert tomlkit.parse(change.new)["repos"][-1] == {"repo": "new"}
+    assert ("\r" in text) == (change.new.count("\r\n") == change.new.count("\n"))

@@ -83,7 +83,7 @@ class Document:
 
     def _added(self, text: str, addition: Addition) -> str:
         if self.path.endswith(".toml"):
-            document = tomlkit.parse(text)
+            document = tomlkit.parse(_ended(text))
             _add(document, addition)
             new = document.as_string()
         else:
@@ -117,6 +117,13 @@ def items(value: object) -> list[Any]:
     if value is None:
         return []
     return [value]
+
+
+def _ended(text: str) -> str:
+    """tomlkit would go on in the last line."""
+    if not text or text.endswith("\n"):
+        return text
+    return text + "\n"
 
 
 def _blanked(match: re.Match[str]) -> str:
