@@ -17,7 +17,7 @@ class ConfigError(UsageError):
     """A config file is wrong at this place."""
 
     def __init__(self, path: str, line: int, column: int, message: str, hint: str) -> None:
-        super().__init__(f"{path}:{line}:{column}: {message}. {hint}")
+        super().__init__(at_place(path, line, column, message, hint))
         self.path = path
         self.line = line
         self.column = column
@@ -29,6 +29,11 @@ class RefusedError(GuardError):
     """guard understood the request and will not carry it out."""
 
     exit_code = 1
+
+
+def at_place(path: str, line: int | None, column: int | None, message: str, hint: str | None) -> str:
+    """A fault in a file, on one line."""
+    return f"{path}:{line}:{column}: {message}. {hint}"
 
 
 def reason(error: BaseException) -> str:

@@ -8,6 +8,7 @@ import re
 from typing import NoReturn
 
 from guard.core.edits import Edit
+from guard.core.errors import at_place
 from guard.core.nodes import BOOLEAN, FLOAT, INTEGER, LIST, MAPPING, MAX_DEPTH, NULL, STRING, Node
 from guard.core.source import Source, UnreadableError
 from guard.core.text import quoted, well_formed
@@ -38,7 +39,7 @@ def complaint(path: str, data: bytes) -> str:
     try:
         load(Source.from_bytes(data))
     except UnreadableError as error:
-        return f"{path}:{error.line}:{error.column}: {error.message}. {error.hint}"
+        return at_place(path, error.line, error.column, error.message, error.hint)
     return f"{path}: a number in it is too long."  # the one thing that only that parser refuses
 
 

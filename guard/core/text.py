@@ -25,6 +25,13 @@ def well_formed(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def ended(text: str, newline: str = "\n") -> str:
+    """So that what is added starts on a line of its own."""
+    if not text or text.endswith("\n"):
+        return text
+    return text + newline
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

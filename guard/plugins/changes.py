@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from guard.config.model import Config
 from guard.core.console import warn
+from guard.core.errors import at_place
 from guard.core.paths import join, with_parents
 from guard.core.text import shell_word
 from guard.plugins import model, shell
@@ -53,7 +54,7 @@ def plugin_changes(before: Snapshot, after: Snapshot, paths: Collection[str], co
             changes.append(change)
     for fault in dict.fromkeys(tree.faults):
         if fault.path in paths:
-            warn(f"the review leaves out {fault.path}:{fault.line}:{fault.column}: {fault.message}. {fault.hint}")
+            warn("the review leaves out " + at_place(fault.path, fault.line, fault.column, fault.message, fault.hint))
     return changes
 
 

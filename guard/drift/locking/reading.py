@@ -149,9 +149,10 @@ def _fingerprint(fields: re.Match[str]) -> Fingerprint:
 
 def pins_in(data: bytes) -> set[str]:
     """Every pin that can still be made out, on either side of a conflict. Version 1 pinned everything."""
-    text = "\n" + _text_of(data)
+    text = "\n" + decode(data).removeprefix("\ufeff")  # a pass through every line would slow each review
+    versions = re.findall(r"\n(version: .*)(?=\n)", text)
     pins = set()
-    if "\nversion: 1\n" in text:
+    if "version: 1" in map(_as_written, versions):
         pins.add(EVERYTHING)
     for quoted in re.findall("\n" + _PIN, text):
         with suppress(ValueError):

@@ -13,7 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from guard.core import yamlfile
 from guard.core.errors import UsageError
 from guard.core.source import BOM, Source, UnreadableError
-from guard.core.text import encode
+from guard.core.text import encode, ended
 from guard.setup.editing import yaml_text
 from guard.setup.editing.change import Change
 from guard.setup.site import Site
@@ -83,7 +83,7 @@ class Document:
 
     def _added(self, text: str, addition: Addition) -> str:
         if self.path.endswith(".toml"):
-            document = tomlkit.parse(_ended(text))
+            document = tomlkit.parse(ended(text))  # or tomlkit would go on in the last line
             _add(document, addition)
             new = document.as_string()
         else:
@@ -117,13 +117,6 @@ def items(value: object) -> list[Any]:
     if value is None:
         return []
     return [value]
-
-
-def _ended(text: str) -> str:
-    """tomlkit would go on in the last line."""
-    if not text or text.endswith("\n"):
-        return text
-    return text + "\n"
 
 
 def _blanked(match: re.Match[str]) -> str:

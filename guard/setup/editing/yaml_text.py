@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from guard.core.nodes import LIST, MAPPING, Node
+from guard.core.text import ended
 
 
 class _Dumper(yaml.SafeDumper):
@@ -108,10 +109,7 @@ def _block(value: Any, indent: int) -> str:
 
 
 def _insert_lines(text: str, offset: int, lines: str) -> str:
-    above = text[:offset]
-    if above and not above.endswith("\n"):
-        above += "\n"
-    return above + lines + text[offset:]
+    return ended(text[:offset]) + lines + text[offset:]
 
 
 def _fill_empty(text: str, key: Node, empty: Node, value: Any) -> str:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import guard
 from guard.core.stages import CHECK_HOOKS, REINDEX_HOOKS
+from guard.core.text import ended
 from guard.setup.earlier import KEPT
 from guard.setup.once import STARTED_BY
 
@@ -102,8 +103,7 @@ def _at_top(script: str, lines: list[str]) -> str:
     newline = "\n"
     if "\r\n" in script:
         newline = "\r\n"
-    if script and not script.endswith("\n"):
-        script += newline
+    script = ended(script, newline)
     preamble = re.match(_PREAMBLE, script)
     assert preamble  # every part of it is optional
     return preamble[0] + "".join(line + newline for line in lines) + script[preamble.end() :]
